@@ -1,0 +1,1 @@
+"""Corpora, models and strategies that adapt language tools to a group of authors."""

@@ -1,0 +1,1 @@
+"""Thin shells over importable functions. Heavy libraries load inside the command."""

@@ -1,0 +1,49 @@
+"""Every kind of model by name. A kind's module, and what it imports, loads on first use."""
+
+from pathlib import Path
+from pkgutil import resolve_name
+
+from adapt.documents import Task
+from adapt.models.base import Model
+from classifier.model_folder import read_model
+from harvester.errors import InputError
+
+# The first kind of each task is its default.
+KINDS: dict[Task, dict[str, str]] = {
+    "tagger": {
+        "fast": "adapt.models.taggers.fast:FastTagger",
+        "perceptronix": "adapt.models.taggers.perceptronix:PerceptronixTagger",
+        "tnt": "adapt.models.taggers.tnt:TntTagger",
+        "flair": "adapt.models.neural.tagger:NeuralTagger",
+    },
+    "splitter": {
+        "fast": "adapt.models.splitters.fast:FastSplitter",
+        "perceptronix": "adapt.models.splitters.perceptronix:PerceptronixSplitter",
+        "detector-morse": "adapt.models.splitters.detector_morse:DetectorMorseSplitter",
+        "punkt": "adapt.models.splitters.punkt:PunktSplitter",
+    },
+    "parser": {"pcfg": "adapt.models.parser.pcfg:PcfgParser"},
+}
+SHIPPED = {
+    name: Path(__file__).parent / "shipped" / name for name in ("base-tagger", "base-splitter")
+}
+
+
+def model_class(task: Task, kind: str | None = None) -> type[Model]:
+    kinds = KINDS[task]
+    kind = kind or next(iter(kinds))
+    if kind not in kinds:
+        raise InputError(f"there is no {task} of kind {kind!r}; choose from {', '.join(kinds)}")
+    return resolve_name(kinds[kind])
+
+
+def load_model(name: str | Path, task: Task | None = None) -> Model:
+    """Loads `base-tagger`, `base-splitter` or a model folder, which must be for `task` if given."""
+    description, arrays = read_model(SHIPPED.get(str(name), Path(name)))
+    found = description.get("task")
+    if found not in ([task] if task else KINDS):
+        wanted = task or "tagger, splitter or parser"
+        raise InputError(f"{name} is a model for the task {found!r}; name a {wanted}")
+    model = model_class(found, description["kind"]).from_state(description["settings"], arrays)
+    model.lineage = description["lineage"]
+    return model

@@ -1,0 +1,1 @@
+"""From Reddit sources to a pseudonymised SQLite corpus, its samples and its exports."""

@@ -1,0 +1,103 @@
+"""What every command shares: common options, tables, JSON output, progress and plain errors."""
+
+import sqlite3
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+from typer.core import TyperGroup
+
+from classifier.model_folder import BadModel
+from harvester.errors import HarvestError, InputError, TryAgain
+
+DEFAULT_WORKSPACE = Path("harvest-data")
+
+WorkspaceOption = Annotated[
+    Path,
+    typer.Option(
+        "--workspace",
+        envvar="HARVEST_WORKSPACE",
+        metavar="DIR",
+        help="The folder that holds the corpus.",
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object, not tables.")]
+SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+
+_WRONG_PATH = (
+    FileNotFoundError,
+    FileExistsError,
+    IsADirectoryError,
+    NotADirectoryError,
+    PermissionError,
+)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Rewords what files, disks and model folders raise as errors meant for users."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # `harvest tag big.txt | head` is no failure, and Typer ends it quietly.
+    except BadModel as error:
+        raise InputError(str(error)) from error
+    except _WRONG_PATH as error:
+        raise InputError(f"{error.filename}: {error.strerror}; check the path") from error
+    except (OSError, sqlite3.OperationalError) as error:
+        raise TryAgain(f"{error}; mend that and run the command again") from error
+
+
+class PlainErrors(TyperGroup):
+    """Ends a failed command with one message and the documented exit status."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            with plain_errors():
+                return super().invoke(ctx)
+        except HarvestError as error:
+            log(f"harvest: {error}")
+            raise typer.Exit(error.exit_status) from None
+
+
+def log(message: str) -> None:
+    """Tells the user something on standard error, leaving standard output to results."""
+    print(message, file=sys.stderr)
+
+
+def print_json(result: object) -> None:
+    print(msgspec.json.encode(result, enc_hook=str).decode())
+
+
+def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints a table whose first column names the row; cells are never read as markup."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
+    for position, column in enumerate(columns):
+        table.add_column(column, justify="right" if position else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(f"{cell:,}" if type(cell) is int else str(cell) for cell in row))
+    width = None if sys.stdout.isatty() else 160
+    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+
+
+@contextmanager
+def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+    """Yields a function that advances a progress bar, which is drawn only on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda amount: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(description), total=total)
+        yield lambda amount: bar.advance(task, amount)

@@ -1,0 +1,1 @@
+"""Job files, and the ways to run them unattended."""
