@@ -1,0 +1,56 @@
+"""Timing and reporting shared by the benchmarks."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+HARVEST = [sys.executable, str(ROOT / "cli.py")]
+
+
+class Run(NamedTuple):
+    wall: float
+    cpu: float
+    peak_mb: float  # of the largest process
+    stdout: str
+
+
+def cpu_seconds(function: Callable[[], object]) -> float:
+    start = time.process_time()
+    function()
+    return time.process_time() - start
+
+
+def run(argv: Sequence[object], **options) -> Run:
+    """Runs a command to its end. Its output goes to a file, so that no pipe holds it back."""
+    with tempfile.TemporaryFile() as out:
+        start = time.perf_counter()
+        process = subprocess.Popen(list(map(str, argv)), stdout=out, **options)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, process.args)
+        out.seek(0)
+        peak_mb = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        return Run(wall, usage.ru_utime + usage.ru_stime, peak_mb, out.read().decode())
+
+
+def report(title: str, rows: Iterable[Sequence[object]]) -> None:
+    """Prints a Markdown table, ready for the docs. The first row is its header."""
+    header, *body = ([_cell(value) for value in row] for row in rows)
+    print(f"\n{title}\n")
+    for row in (header, ["---"] * len(header), *body):
+        print("| " + " | ".join(row) + " |", flush=True)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
