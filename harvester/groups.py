@@ -1,0 +1,119 @@
+"""The groups that models are adapted to: by gender, by birth year, or by both.
+
+>>> groups = Groups.split_at(1990)
+>>> groups.of("trans_female", 1995)
+('female', 'young', 'female-young')
+>>> groups.opposites("female-young")
+('male-old',)
+>>> Groups.from_bands("-1979, 1980-1989").names("age")
+('to-1979', '1980-1989')
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+from typing import Literal, Self, get_args
+
+import msgspec
+
+from harvester.errors import InputError
+
+Axis = Literal["gender", "age", "crossed"]
+AXES: tuple[Axis, ...] = get_args(Axis)
+
+GENDERS = ("female", "male")
+GENDER_GROUP = {"female": "female", "trans_female": "female", "male": "male", "trans_male": "male"}
+
+_FIRST_YEAR, _LAST_YEAR = 0, 9999
+_BAND = re.compile(r"(\d{4})?\s*[-–]\s*(\d{4})?", re.ASCII)
+
+
+class Band(msgspec.Struct, frozen=True):
+    """Birth years from `first` to `last`, both included."""
+
+    name: str
+    first: int
+    last: int
+
+
+class Groups(msgspec.Struct, frozen=True):
+    """Who belongs to which group. With no bands there are only the gender groups."""
+
+    bands: tuple[Band, ...] = ()  # oldest first
+
+    @classmethod
+    def split_at(cls, year: int | None) -> Self:
+        """`young` from this birth year on and `old` before it; no age groups for None."""
+        if year is None:
+            return cls()
+        return cls((Band("old", _FIRST_YEAR, year - 1), Band("young", year, _LAST_YEAR)))
+
+    @classmethod
+    def from_bands(cls, text: str) -> Self:
+        """Reads bands like `-1979,1980-1989,1990-`. Their names say their years, so never drift."""
+        bands = sorted(map(_read_band, text.split(",")), key=lambda band: band.first)
+        for older, younger in pairwise(bands):
+            if older.last >= younger.first:
+                raise InputError(
+                    f"the bands {older.name} and {younger.name} overlap; both ends of a band "
+                    "are included, so write them like 1980-1989,1990-1999"
+                )
+        return cls(tuple(bands))
+
+    def names(self, *axes: Axis) -> tuple[str, ...]:
+        """The groups on these axes, or on all three if none is named."""
+        return tuple(name for axis in axes or AXES for name in self._parts(axis))
+
+    def on(self, axis: Axis, gender: str | None, birth_year: int | None) -> str | None:
+        """An author's one group on this axis, or None if what they stated places them in none."""
+        by_gender = GENDER_GROUP.get(gender or "")
+        if axis == "gender":
+            return by_gender
+        if birth_year is None:
+            return None
+        by_age = next((b.name for b in self.bands if b.first <= birth_year <= b.last), None)
+        if axis == "age":
+            return by_age
+        return f"{by_gender}-{by_age}" if by_gender and by_age else None
+
+    def of(self, gender: str | None, birth_year: int | None) -> tuple[str, ...]:
+        """Every group that an author is in."""
+        return tuple(name for axis in AXES if (name := self.on(axis, gender, birth_year)))
+
+    def axis(self, name: str) -> Axis:
+        for axis in AXES:
+            if name in self._parts(axis):
+                return axis
+        raise InputError(f"there is no group {name!r}; choose from {', '.join(self.names())}")
+
+    def opposites(self, name: str) -> tuple[str, ...]:
+        """The groups on the same axis that share neither its gender nor its band."""
+        parts = self._parts(self.axis(name))
+        return tuple(other for other in parts if parts[other].isdisjoint(parts[name]))
+
+    def _parts(self, axis: Axis) -> dict[str, set[str]]:
+        ages = [band.name for band in self.bands]
+        if axis == "crossed":
+            return {f"{gender}-{age}": {gender, age} for gender in GENDERS for age in ages}
+        return {name: {name} for name in (GENDERS if axis == "gender" else ages)}
+
+
+def median_year(birth_years: Iterable[int | None]) -> int | None:
+    """The first year of `young` that divides these most evenly; None if no year divides them."""
+    counts = Counter(year for year in birth_years if year is not None)
+    years, total = sorted(counts), counts.total()
+    older = dict(zip(years[1:], accumulate(counts[year] for year in years), strict=False))
+    return min(older, key=lambda year: abs(2 * older[year] - total), default=None)
+
+
+def _read_band(text: str) -> Band:
+    found = _BAND.fullmatch(text.strip())
+    first, last = found.groups() if found else (None, None)
+    name = f"{first or 'to'}-{last}" if last else f"from-{first}"
+    band = Band(name, int(first or _FIRST_YEAR), int(last or _LAST_YEAR))
+    if not (first or last) or band.first > band.last:
+        raise InputError(
+            f"{text.strip()!r} is not a band of birth years; write bands like -1979,1980-1989,1990-"
+        )
+    return band
