@@ -1,0 +1,74 @@
+"""The secret behind every pseudonym. It lives outside the workspace, which may be shared."""
+
+import hashlib
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from harvester.errors import InputError
+
+KEY_BYTES = 32
+
+
+class Key:
+    """Keyed hashes. Stored corpora depend on every detail of them, so none may ever change."""
+
+    def __init__(self, secret: bytes) -> None:
+        self._secret = secret
+
+    def digest(self, purpose: str, message: str = "", size: int = 32) -> bytes:
+        """Up to 64 bytes, unrelated between purposes. A purpose has at most 16 characters."""
+        return hashlib.blake2b(
+            message.encode(errors="surrogatepass"),
+            key=self._secret,
+            person=purpose.encode(),
+            digest_size=size,
+        ).digest()
+
+    def post(self, reddit_id: str) -> str:
+        """The stored id of a post, the same with and without Reddit's `t3_` prefix."""
+        return self.digest("post", reddit_id.lower().removeprefix("t3_"), 8).hex()
+
+    def author(self, username: str) -> str:
+        """The stored id of an account. Reddit's usernames ignore letter case."""
+        return self.digest("author", username.lower(), 8).hex()
+
+    @property
+    def fingerprint(self) -> str:
+        return self.digest("fingerprint", size=16).hex()
+
+
+def key_path() -> Path:
+    named = os.environ.get("HARVEST_KEY_FILE")
+    if named:
+        return Path(named).expanduser()
+    return platformdirs.user_config_path("cohort-harvest") / "key"
+
+
+def read_key(path: Path) -> Key:
+    with path.open("rb") as file:
+        written = file.read(4 * KEY_BYTES)
+    with suppress(ValueError):
+        secret = bytes.fromhex(written.decode("utf-8-sig"))
+        if len(secret) == KEY_BYTES:
+            return Key(secret)
+    raise InputError(
+        f"{path} is not a key ({2 * KEY_BYTES} hexadecimal digits); restore it from your backup, "
+        "or set HARVEST_KEY_FILE to the right file, or to a new path for a new corpus"
+    )
+
+
+def make_key(path: Path) -> None:
+    """Writes a new key, readable by its owner alone, unless another process gets there first."""
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".key-") as draft:
+        draft.write(secrets.token_hex(KEY_BYTES) + "\n")
+        draft.flush()
+        os.fsync(draft.fileno())
+        # Unlike a rename, a link never replaces a key that a corpus already depends on.
+        with suppress(FileExistsError):
+            os.link(draft.name, path)

@@ -1,0 +1,1 @@
+"""Where posts come from. Every source yields `RawPost` records and nothing else of a post."""
