@@ -1,0 +1,198 @@
+"""An averaged perceptron over hashed features, with a margin, dropout and domain copies."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from adapt.models.linear import kernels
+from classifier.model_folder import Arrays
+from harvester.errors import InputError
+
+SOURCE, TARGET = "source", "target"
+Domains = Sequence[str]
+
+
+def stable_hash(text: str) -> int:
+    """A 32-bit hash that is the same in every process and version; 0 for the empty string."""
+    return zlib.crc32(text.encode("utf-8", "surrogatepass"))
+
+
+@dataclass(frozen=True)
+class Training:
+    epochs: int
+    margin: float = 0.0  # update until the right label leads by more than this many updates
+    dropout: float = 0.0  # the chance that a feature is hidden from one decision
+    bits: int = 22  # the table has at most 2**bits places; fewer if there is little data
+
+
+@dataclass(frozen=True)
+class Examples:
+    """A row of 32-bit feature hashes for each decision; 0 is no feature.
+
+    The column plays no part in the hash, so two columns should not use the same hashes.
+    Decisions are independent unless `bounds` gives the rows at which sequences start, and the
+    end. Then `history` says for each column which earlier labels to join to its feature:
+    1 for the previous, 2 for the one before that, 3 for both.
+    """
+
+    features: NDArray
+    bounds: NDArray | None = None
+    history: NDArray | None = None
+
+
+class Weights(NamedTuple):
+    """A table rounded to bytes, which also clears the many weights too small to matter."""
+
+    cells: NDArray = np.zeros(0, np.int8)
+    scale: float = 0.0
+
+    @classmethod
+    def rounded(cls, exact: NDArray, unit: float = 1.0) -> Self:
+        scale = float(max(exact.max(), -exact.min())) / 127 or 1.0
+        return cls(np.rint(exact / scale).astype(np.int8), scale * unit)
+
+    def plus(self, other: "Weights") -> "Weights":
+        if not len(self.cells):
+            return other
+        # Places are the low bits of a hash, so a table repeated is the same table, larger.
+        size = max(len(self.cells), len(other.cells))
+        mine, theirs = (
+            np.resize(w.cells[: -kernels.MAX_LABELS], size) * np.float32(w.scale)
+            for w in (self, other)
+        )
+        return Weights.rounded(mine + theirs)
+
+
+@dataclass(frozen=True)
+class Linear:
+    """Trained weights for the labels 0 to `labels - 1`. It never changes, so threads may share it.
+
+    To train, `domains` lists runs of examples as (how many, their domains). Every feature then
+    also fires as a copy for each domain of its example (FEDA, Daumé III 2007).
+    """
+
+    labels: int
+    base: Weights = field(default_factory=Weights)
+    delta: Weights = field(default_factory=Weights)
+    domains: tuple[str, ...] = ()
+
+    @classmethod
+    def train(
+        cls,
+        examples: Examples,
+        gold: ArrayLike,
+        training: Training,
+        *,
+        labels: int = 2,
+        domains: Sequence[tuple[int, Domains]] = (),
+        seed: int = 0,
+    ) -> Self:
+        seen = tuple(sorted({name for _, names in domains for name in names}))
+        weights = cls(labels)._learn(_with_copies(examples, domains), gold, training, 1.0, seed)
+        return cls(labels, weights, domains=seen)
+
+    def continued(
+        self,
+        examples: Examples,
+        gold: ArrayLike,
+        training: Training,
+        *,
+        step: float,
+        labels: int | None = None,
+        seed: int = 0,
+    ) -> Self:
+        """Learns a delta by updates of `step`, sharing the base weights. `labels` may grow."""
+        start = replace(self, labels=labels or self.labels)
+        delta = start._learn(self._in_domains(examples, ()), gold, training, step, seed)
+        return replace(start, delta=self.delta.plus(delta))
+
+    def predict(self, examples: Examples, domains: Domains = ()) -> tuple[NDArray, NDArray]:
+        """Each example's best label, and its lead over the next best, counted in updates.
+
+        A model trained with a target domain applies that copy unless `domains` names the source.
+        """
+        guesses = np.empty(len(examples.features), np.int32)
+        margins = np.empty(len(examples.features), np.float32)
+        kernels.decode(*self._arguments(self._in_domains(examples, domains)), guesses, margins)
+        return guesses, margins
+
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        scales = [self.base.scale, self.delta.scale]
+        settings = {"labels": self.labels, "scales": scales, "domains": self.domains}
+        return settings, {"base": self.base.cells, "delta": self.delta.cells}
+
+    @classmethod
+    def from_state(cls, settings: dict[str, Any], arrays: Arrays) -> Self:
+        base, delta = map(Weights, (arrays["base"], arrays["delta"]), settings["scales"])
+        return cls(settings["labels"], base, delta, tuple(settings["domains"]))
+
+    def _in_domains(self, examples: Examples, domains: Domains) -> Examples:
+        wanted = {*domains} if SOURCE in domains else {*domains, TARGET}
+        known = [name for name in self.domains if name in wanted]
+        return _with_copies(examples, [(len(examples.features), known)])
+
+    def _arguments(self, examples: Examples) -> tuple[Any, ...]:
+        """What both kernels start with, always in the same types so that each compiles once."""
+        if self.labels > kernels.MAX_LABELS:
+            raise InputError(
+                f"the data has {self.labels:,} different tags and the limit is "
+                f"{kernels.MAX_LABELS:,}; check that the tags are in the right column"
+            )
+        rows, columns = examples.features.shape
+        history = np.zeros(columns) if examples.history is None else examples.history
+        bounds = np.arange(rows + 1) if examples.bounds is None else examples.bounds
+        return (
+            np.require(examples.features, np.uint32, "CW"),
+            np.require(history, np.uint8, "CW"),
+            np.require(bounds, np.int64, "CW"),
+            (self.base.cells, self.delta.cells),
+            (self.base.scale, self.delta.scale),
+            self.labels,
+        )
+
+    def _learn(
+        self, examples: Examples, gold: ArrayLike, training: Training, step: float, seed: int
+    ) -> Weights:
+        arguments = self._arguments(examples)
+        sequences = len(arguments[2]) - 1
+        random = np.random.default_rng(seed)
+        order = np.concatenate([random.permutation(sequences) for _ in range(training.epochs)])
+        # Eight places for each feature that fires leaves the table nearly empty.
+        bits = min(training.bits, max(16, (8 * examples.features.size).bit_length()))
+        weights = np.zeros(2**bits + kernels.MAX_LABELS, np.int16)
+        averages = np.zeros(len(weights), np.float32)
+        kernels.learn(
+            *arguments,
+            np.require(gold, np.int32, "CW"),
+            order,
+            float(step),
+            float(training.margin),
+            float(training.dropout),
+            random.integers(2**63, dtype=np.uint64),
+            weights,
+            averages,
+        )
+        return Weights.rounded(averages, step)
+
+
+def _with_copies(examples: Examples, domains: Sequence[tuple[int, Domains]]) -> Examples:
+    """Adds a copy of every column for each domain of an example, hashed with the domain's name."""
+    copies = max((len(names) for _, names in domains), default=0)
+    if not copies:
+        return examples
+    shared = examples.features.astype(np.uint32, copy=False)
+    features = np.zeros((len(shared), 1 + copies, shared.shape[1]), np.uint32)
+    features[:, 0] = shared
+    end = 0
+    for count, names in domains:
+        start, end = end, end + count
+        run = shared[start:end]
+        for copy, name in enumerate(names, 1):
+            np.bitwise_xor(run, stable_hash(name), out=features[start:end, copy], where=run != 0)
+    history = None if examples.history is None else np.tile(examples.history, 1 + copies)
+    columns = (1 + copies) * shared.shape[1]
+    return Examples(features.reshape(len(shared), columns), examples.bounds, history)
