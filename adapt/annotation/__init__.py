@@ -1,0 +1,1 @@
+"""Gold: drawing batches, storing what annotators make of them, and exchanging it as files."""

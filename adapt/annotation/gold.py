@@ -1,0 +1,170 @@
+"""The gold store: items and their annotations, in the workspace's database."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+import msgspec
+from msgspec.structs import astuple, replace
+from sqlite_utils import Database
+
+from adapt.annotation.items import Item, Offer, State
+from adapt.annotation.parts import PARTS, Part, part_of
+from adapt.annotation.schema import ANNOTATION
+from adapt.documents import Document, Sentence, Task
+from harvester.groups import Groups
+from harvester.store import transaction
+from harvester.workspace import Workspace, migrate
+
+ALL = "all"  # counts every author, also those in no group
+
+Sentences = tuple[Sentence, ...]
+decode_sentences = msgspec.json.Decoder(Sentences).decode
+_decode_offer = msgspec.json.Decoder(Offer).decode
+_COLUMNS = Item.__struct_fields__
+
+
+class GoldCount(msgspec.Struct, frozen=True):
+    """Sentences of gold in each part, and items of open batches that nobody has finished."""
+
+    task: Task
+    group: str
+    adaptation: int
+    development: int
+    test: int
+    waiting: int
+
+
+class OpenBatch(msgspec.Struct, frozen=True):
+    id: int
+    created: int
+    items: int
+    waiting: int
+
+
+def open_gold(workspace: Workspace, create: bool = False) -> Database:
+    return workspace.open(ANNOTATION, create=create)
+
+
+def load_gold(workspace: Workspace, task: Task) -> list[Document]:
+    """All finished gold, ordered by document. For tags and trees, a document's text is only its
+    annotated sentences."""
+    with open_gold(workspace) as db:
+        rows = db.execute(
+            "SELECT document, author, gender, birth_year, text, sentences FROM gold WHERE task = ? "
+            "ORDER BY document, author, gender, birth_year, start, id",
+            [task],
+        ).fetchall()
+    documents = []
+    for (name, *who), run in groupby(rows, lambda row: row[:4]):
+        pieces = [(text, decode_sentences(sentences)) for *_, text, sentences in run]
+        if task == "splitter":
+            documents += (Document(name, *piece, *who) for piece in pieces)
+        else:
+            documents.append(Document(name, *_joined(pieces), *who))
+    return documents
+
+
+def _joined(pieces: list[tuple[str, Sentences]]) -> tuple[str, Sentences]:
+    moved: list[Sentence] = []
+    offset = 0
+    for text, sentences in pieces:
+        moved += (replace(s, start=s.start + offset, end=s.end + offset) for s in sentences)
+        offset += len(text) + 1
+    return " ".join(text for text, _ in pieces), tuple(moved)
+
+
+def erase_gold(db: Database, post_ids: Iterable[str]) -> int:
+    """Deletes the posts' items with every annotation and draft, and counts the items.
+
+    Deleting a post does the same by cascade, so for the count, call this first.
+    """
+    migrate(db, ANNOTATION)
+    with transaction(db):
+        rows = [(post_id,) for post_id in post_ids]
+        return db.conn.executemany("DELETE FROM items WHERE post = ?", rows).rowcount
+
+
+def annotated_posts(db: Database) -> set[str]:
+    """The stored posts that someone has worked on: those with gold or a draft."""
+    migrate(db, ANNOTATION)
+    rows = db.execute(
+        "SELECT post FROM items JOIN annotations ON item = items.id "
+        "WHERE post IS NOT NULL AND state != 'skipped'"
+    )
+    return {post_id for (post_id,) in rows}
+
+
+def gold_counts(workspace: Workspace, groups: Groups) -> list[GoldCount]:
+    """A row for `all` and for each group, of every task that has gold or waiting items."""
+    writer = "task, coalesce(author, document), gender, birth_year"
+    with open_gold(workspace) as db:
+        rows = db.execute(
+            f"SELECT {writer}, 0, sum(json_array_length(sentences)) FROM gold GROUP BY 1, 2, 3, 4 "
+            f"UNION ALL SELECT {writer}, 1, count(*) FROM open_items GROUP BY 1, 2, 3, 4"
+        ).fetchall()
+    counts: Counter[tuple[Task, str, Part | None]] = Counter()
+    for task, name, gender, birth_year, waiting, count in rows:
+        for group in (ALL, *groups.of(gender, birth_year)):
+            counts[task, group, None if waiting else part_of(name)] += count
+    return [
+        GoldCount(task, group, *(counts[task, group, part] for part in (*PARTS, None)))
+        for task in sorted({row[0] for row in rows}, reverse=True)
+        for group in (ALL, *groups.names())
+    ]
+
+
+def open_batches(db: Database) -> list[OpenBatch]:
+    """The batches with items that nobody has finished or skipped, oldest first."""
+    migrate(db, ANNOTATION)
+    rows = db.execute(
+        "SELECT batch, created, (SELECT count(*) FROM items WHERE batch = batches.id), count(*) "
+        "FROM open_items JOIN batches ON batches.id = batch GROUP BY batch ORDER BY batch"
+    )
+    return [OpenBatch(*row) for row in rows]
+
+
+def find_items(db: Database, where: str, params: Sequence = ()) -> Iterator[Item]:
+    """Items in the order in which they were added, which for a batch is the order to work in."""
+    query = f"SELECT {', '.join(_COLUMNS)} FROM items WHERE {where} ORDER BY rowid"
+    for row in db.execute(query, params).fetchall():
+        yield replace(Item(*row), offered=_decode_offer(row[-1]))
+
+
+def add_items(db: Database, items: Iterable[Item]) -> int:
+    """Stores those that are new, and counts them."""
+    with transaction(db):
+        return db.conn.executemany(
+            f"INSERT INTO items ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
+            "ON CONFLICT DO NOTHING",
+            ((*astuple(item)[:-1], _json(item.offered)) for item in items),
+        ).rowcount
+
+
+def save_annotations(
+    db: Database, annotator: str, state: State, annotations: Iterable[tuple[str, Sentences]]
+) -> int:
+    """Stores an annotator's work by item id, over their earlier work. Counts what changed."""
+    with transaction(db):
+        return db.conn.executemany(
+            "INSERT INTO annotations (item, annotator, state, sentences) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET state = excluded.state, sentences = excluded.sentences "
+            "WHERE state != excluded.state OR sentences != excluded.sentences",
+            ((item, annotator, state, _json(sentences)) for item, sentences in annotations),
+        ).rowcount
+
+
+def annotations_by(
+    db: Database, annotator: str, where: str = "1", params: Sequence = ()
+) -> dict[str, tuple[State, Sentences]]:
+    """One annotator's work by item id. `where` may name the columns of both tables."""
+    rows = db.execute(
+        "SELECT item, state, sentences FROM annotations JOIN items ON items.id = item "
+        f"WHERE annotator = ? AND {where}",
+        [annotator, *params],
+    )
+    return {item: (state, decode_sentences(sentences)) for item, state, sentences in rows}
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,78 @@
+"""The unit of annotation: a sentence to tag or parse, or a whole text to split."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+
+from adapt.annotation.parts import Part, part_of
+from adapt.documents import Document, Sentence, Task
+
+State = Literal["draft", "done", "skipped"]
+Drawn = Literal["random", "uncertainty", "imported"]
+
+DEFAULT_ANNOTATOR = "main"
+
+
+class Offer(msgspec.Struct, frozen=True):
+    """What an annotator starts from. Unless `model` is named: bare tokens, or whole paragraphs."""
+
+    sentences: tuple[Sentence, ...] = ()
+    model: str | None = None
+    confidences: tuple[float, ...] = ()  # one a token
+
+
+class Item(msgspec.Struct, frozen=True):
+    """It holds its own text, and the offsets of its annotations count from there."""
+
+    id: str
+    task: Task
+    document: str
+    start: int  # in the document
+    text: str
+    post: str | None = None  # the document again, if that is a stored post
+    author: str | None = None
+    gender: str | None = None
+    birth_year: int | None = None
+    drawn: Drawn = "imported"
+    batch: int | None = None
+    offered: Offer = Offer()
+
+    @property
+    def part(self) -> Part:
+        return part_of(self.author or self.document)
+
+
+def squeezed(text: str) -> str:
+    """Text without its white space, which editors and file formats feel free to change."""
+    return "".join(text.split())
+
+
+def items_of(document: Document, task: Task) -> Iterator[tuple[Item, tuple[Sentence, ...]]]:
+    """A document's items, each with its share of the document's annotation.
+
+    An id is a hash of the content, so the same sentence is the same item however it arrives.
+    """
+    if task == "splitter":
+        bounds = tuple(Sentence(s.start, s.end) for s in document.sentences)
+        pieces = [(0, document.text, bounds)]
+    else:
+        pieces = [
+            (s.start, document.text[s.start : s.end], (_for_task(s, task),))
+            for s in document.sentences
+        ]
+    seen: Counter[str] = Counter()
+    for start, text, sentences in pieces:
+        content = squeezed(text)
+        seen[content] += 1
+        name = f"{task}\n{document.id}\n{seen[content]}\n{content}"
+        item_id = hashlib.blake2b(name.encode(), digest_size=10).hexdigest()
+        who = (document.author, document.gender, document.birth_year)
+        yield Item(item_id, task, document.id, start, text, None, *who), sentences
+
+
+def _for_task(sentence: Sentence, task: Task) -> Sentence:
+    tree = sentence.tree if task == "parser" else None
+    return Sentence(0, sentence.end - sentence.start, sentence.words, sentence.tags, tree)
