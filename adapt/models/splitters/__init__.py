@@ -1,0 +1,1 @@
+"""Sentence splitters. For all of them, a blank line ends a sentence."""

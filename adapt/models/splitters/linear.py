@@ -1,0 +1,98 @@
+"""What the linear splitters share: each kind only proposes cuts and describes them."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adapt.documents import Document, Span
+from adapt.models.base import Splitter
+from adapt.models.linear import Examples, Linear, Training, stable_hash
+from adapt.models.splitters.page import Page, pages
+from classifier.model_folder import Arrays
+
+Settings = dict[str, Any]
+
+
+class LinearSplitter(Splitter):
+    linear = True
+    training: ClassVar[Training]
+    # Saved with each model, so that changing them here leaves older models working.
+    default_features: ClassVar[Settings]
+
+    def __init__(self, features: Settings, weights: Linear) -> None:
+        self.features = features
+        self.weights = weights
+
+    @abstractmethod
+    def candidates(self, page: Page) -> tuple[NDArray, NDArray]:
+        """The offsets at which a sentence may end, in order, and a row of features for each."""
+
+    @classmethod
+    def train(cls, documents: Sequence[Document], *, seed: int = 0) -> Self:
+        examples, gold, domains = cls(cls.default_features, Linear(2))._examples(documents)
+        weights = Linear.train(examples, gold, cls.training, domains=domains, seed=seed)
+        return cls(cls.default_features, weights)
+
+    def continued(self, documents: Sequence[Document], *, step: float, seed: int = 0) -> Self:
+        examples, gold, _ = self._examples(documents)
+        weights = self.weights.continued(examples, gold, self.training, step=step, seed=seed)
+        return type(self)(self.features, weights)
+
+    def split(self, texts: Sequence[str], domains: Sequence[str] = ()) -> list[list[Span]]:
+        sentences = []
+        for page in pages(texts):
+            cuts, features = self.candidates(page)
+            labels, _ = self.weights.predict(Examples(features), domains)
+            sentences += page.sentences(cuts[labels == 1])
+        return sentences
+
+    def margins(self, text: str, domains: Sequence[str] = ()) -> dict[int, float]:
+        """How firmly a sentence ends (above 0) or goes on (below) at each offset that was weighed.
+
+        1 is the lead that training asks for, so a value between -1 and 1 is a doubt.
+        """
+        page = Page([text])
+        cuts, features = self.candidates(page)
+        labels, leads = self.weights.predict(Examples(features), domains)
+        signed = np.where(labels, leads, -leads) / (self.training.margin or 1)
+        return dict(zip((cuts - page.starts[0]).tolist(), signed.tolist(), strict=True))
+
+    def state(self) -> tuple[Settings, Arrays]:
+        settings, arrays = self.weights.state()
+        return {"features": self.features, "weights": settings}, arrays
+
+    @classmethod
+    def from_state(cls, settings: Settings, arrays: Arrays) -> Self:
+        return cls(settings["features"], Linear.from_state(settings["weights"], arrays))
+
+    def _examples(
+        self, documents: Sequence[Document]
+    ) -> tuple[Examples, NDArray, list[tuple[int, Sequence[str]]]]:
+        page = Page([document.text for document in documents])
+        cuts, features = self.candidates(page)
+        known, gold = page.judge(cuts, documents)
+        counts = np.diff(cuts[known].searchsorted(page.starts)).tolist()
+        domains = [(n, document.domains) for n, document in zip(counts, documents, strict=True)]
+        return Examples(features[known]), gold[known], [*domains]
+
+
+class PatternSplitter(LinearSplitter):
+    """A splitter whose candidates end where a pattern matches, with readable features."""
+
+    most_features: ClassVar[int]
+
+    @abstractmethod
+    def describe(self, match: re.Match[str]) -> Iterable[str]:
+        """The features of one candidate."""
+
+    def candidates(self, page: Page) -> tuple[NDArray, NDArray]:
+        matches = list(re.finditer(self.features["candidate"], page.text))
+        features = np.zeros((len(matches), self.most_features), np.uint32)
+        for row, match in zip(features, matches, strict=True):
+            hashes = [*map(stable_hash, self.describe(match))]
+            row[: len(hashes)] = hashes
+        return np.array([match.end() for match in matches], np.int64), features

@@ -1,0 +1,63 @@
+"""Many texts laid end to end, so that a splitter handles them all in one pass."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adapt.documents import Document, Span
+from adapt.models.splitters import characters
+
+BREAK = "\n\n"
+_PAGE_SIZE = 2**17  # characters
+# A Markdown rule, or the invisible character with which Reddit's editor holds a line open.
+_EMPTY_LINE = re.compile(
+    r"\n(?:[-_*=~#>\\|+—–\u200b\ufeff]|[^\S\n]|&(?:amp;)?(?:#x200[bB]|#8203|nbsp|gt);)++(?=\n)"
+)
+
+
+class Page:
+    """The texts with `BREAK` around each and between its paragraphs. No character moves.
+
+    A cut is the offset on the page at which a sentence ends.
+    """
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        text = BREAK.join(["", *texts, ""]).replace("\r\n", " \n").replace("\r", "\n")
+        self.text = _EMPTY_LINE.sub(lambda line: "\n" * len(line[0]), text)
+        self.characters = characters.describe(self.text)
+        self.starts = np.array([*accumulate((len(t) + len(BREAK) for t in texts), initial=2)])
+
+    def sentences(self, cuts: NDArray) -> list[list[Span]]:
+        """The trimmed spans that the cuts and the paragraph breaks leave in each text."""
+        kinds = (self.characters & characters.KIND).astype(np.uint8)
+        newlines = np.flatnonzero(kinds == characters.NEWLINE)
+        breaks = newlines[:-1][newlines[1:] - newlines[:-1] == 1]
+        solid = np.flatnonzero(kinds > characters.SPACE)
+        edges = np.sort(solid.searchsorted(np.concatenate([cuts, breaks])))
+        filled = edges[1:] > edges[:-1]
+        starts, ends = solid[edges[:-1][filled]], solid[edges[1:][filled] - 1] + 1
+        origins = self.starts[self.starts.searchsorted(starts, "right") - 1]
+        spans = [*zip((starts - origins).tolist(), (ends - origins).tolist(), strict=True)]
+        return [spans[a:b] for a, b in pairwise(starts.searchsorted(self.starts).tolist())]
+
+    def judge(self, cuts: NDArray, documents: Sequence[Document]) -> tuple[NDArray, NDArray]:
+        """Which cuts lie in the annotated sentences of this page's documents, and which end one."""
+        inside, final = np.zeros((2, len(self.text) + 1), bool)
+        for origin, document in zip(self.starts.tolist(), documents, strict=False):
+            for sentence in document.sentences:
+                inside[origin + sentence.start + 1 : origin + sentence.end + 1] = True
+                final[origin + sentence.end] = True
+        return inside[cuts], final[cuts]
+
+
+def pages(texts: Sequence[str]) -> Iterator[Page]:
+    """The texts on pages small enough for their arrays to stay in the processor's cache."""
+    first = size = 0
+    for last, text in enumerate(texts, 1):
+        size += len(text) + len(BREAK)
+        if size >= _PAGE_SIZE or last == len(texts):
+            yield Page(texts[first:last])
+            first, size = last, 0
