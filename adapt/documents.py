@@ -1,7 +1,10 @@
 """The one record type that corpora, gold and every model's predictions share."""
 
 import hashlib
+import random
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Literal
 
 import msgspec
@@ -30,6 +33,7 @@ class Document(msgspec.Struct, frozen=True):
     author: str | None = None
     gender: str | None = None
     birth_year: int | None = None
+    part: str | None = None  # "train", "dev" or "test", where its corpus has a usual split
     domains: tuple[str, ...] = ()  # FEDA's feature copies that fire for it, such as "target"
 
     @property
@@ -51,6 +55,32 @@ def with_sentences(documents: Iterable[Document], sentences: Iterable[Sentence])
     """The inverse of `sentences_of`: deals the sentences back to their documents, in order."""
     rest = iter(sentences)
     return [replace(d, sentences=tuple(next(rest) for _ in d.sentences)) for d in documents]
+
+
+def draw_sentences(
+    documents: Sequence[Document], count: int, seed: int, *, whole: bool = False
+) -> list[Document]:
+    """`count` sentences at random, or all if there are fewer.
+
+    Boundaries mean nothing out of their text, so `whole` draws documents, and cuts the last short.
+    """
+    rng = random.Random(seed)
+    if not whole:
+        places = [(d, s) for d, each in enumerate(documents) for s in range(len(each.sentences))]
+        chosen = sorted(rng.sample(places, min(count, len(places))))
+        return [
+            replace(documents[d], sentences=tuple(documents[d].sentences[s] for _, s in run))
+            for d, run in groupby(chosen, itemgetter(0))
+        ]
+    drawn = []
+    for document in rng.sample(documents, len(documents)):
+        kept = document.sentences[:count]
+        if len(kept) == len(document.sentences):
+            drawn.append(document)
+        elif kept:
+            drawn.append(replace(document, text=document.text[: kept[-1].end], sentences=kept))
+        count -= len(kept)
+    return drawn
 
 
 def fingerprint(documents: Sequence[Document]) -> str:

@@ -1,0 +1,125 @@
+"""CoNLL-U, the format of Universal Dependencies."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+from sys import intern
+from typing import Any, NamedTuple
+
+from adapt.corpora.authors import describe_author
+from adapt.corpora.layout import PARAGRAPH_BREAK, Line, lay_out
+from adapt.documents import Document
+from harvester.errors import InputError
+
+ID, FORM, UPOS, XPOS, MISC, COLUMNS = 0, 1, 3, 4, 9, 10
+AUTHOR_COMMENTS = ("author", "gender", "birth_year")
+
+_NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a range such as 3-4, or an empty node such as 8.1
+
+
+class Block(NamedTuple):
+    """One sentence as the file has it."""
+
+    line: int  # of its first row
+    comments: list[str]
+    rows: list[list[str]]
+
+    @property
+    def words(self) -> list[list[str]]:
+        return [row for row in self.rows if row[ID].isdecimal()]
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        pairs = (comment.lstrip("# ").partition("=") for comment in self.comments)
+        return {key.strip().lower(): value.strip() for key, _, value in pairs}
+
+
+def conllu_blocks(lines: Iterable[str], name: str) -> Iterator[Block]:
+    """Streams the sentences of a file. A lost blank line is no matter: numbering starts again."""
+    first, expected = 0, 1
+    comments: list[str] = []
+    rows: list[list[str]] = []
+    for number, line in enumerate(lines, 1):
+        line = line.strip()
+        opens = not line or line.startswith("#") or (expected > 1 and line[:2] in ("1\t", "1-"))
+        if opens and rows:
+            yield Block(first, comments, rows)
+            comments, rows, expected = [], [], 1
+        if line.startswith("#"):
+            comments.append(line)
+        elif line:
+            row = line.split("\t") if "\t" in line else line.split()
+            if len(row) != COLUMNS:
+                raise InputError(
+                    f"{name}, line {number}: CoNLL-U has {COLUMNS} columns parted by tabs, "
+                    f"and this line has {len(row)}; mend it"
+                )
+            if " " in line:
+                row = [cell.strip() for cell in row]
+            if row[ID] == str(expected) and row[FORM]:
+                expected += 1
+            elif not _NOT_A_WORD.fullmatch(row[ID]):
+                raise InputError(
+                    f"{name}, line {number}: word number {expected} should stand here; "
+                    "number each sentence's words from 1, with no blank line or empty word inside"
+                )
+            first = first if rows else number
+            rows.append(row)
+    if rows:
+        yield Block(first, comments, rows)
+
+
+def read_conllu(lines: Iterable[str], name: str) -> list[Document]:
+    """A document starts at `# newdoc`, or where `# author`, `# gender` or `# birth_year` change."""
+    blocks = [block for block in conllu_blocks(lines, name) if block.words]
+    column = _tag_column(blocks)
+    documents: list[tuple[str, dict[str, Any], list[Line]]] = []
+    for block in blocks:
+        metadata = block.metadata
+        about = describe_author(metadata, f"{name}, above line {block.line}")
+        changed = documents and any(documents[-1][1].get(k) != v for k, v in about.items())
+        if changed or not documents or "newdoc" in metadata or "newdoc id" in metadata:
+            unnamed = file_id(name) + (f"-{len(documents) + 1}" if documents else "")
+            documents.append((metadata.get("newdoc id") or unnamed, about, []))
+        documents[-1][2].append(_line(block, metadata, column, name))
+    return [lay_out(title, sentences, **about) for title, about, sentences in documents]
+
+
+def file_id(name: str) -> str:
+    """The name of a document that a file does not name: `wsj_0001` for `00/wsj_0001.mrg.gz`."""
+    return PurePath(name).name.partition(".")[0]
+
+
+def _tag_column(blocks: list[Block]) -> int:
+    """XPOS, unless the treebank was tagged with universal tags only, as Tweebank was."""
+    firsts = [block.words[0] for block in blocks]
+    fine, universal = (sum(row[c] not in ("", "_") for row in firsts) for c in (XPOS, UPOS))
+    return XPOS if 2 * fine >= universal else UPOS
+
+
+def _line(block: Block, metadata: dict[str, str], column: int, name: str) -> Line:
+    words = block.words
+    tags = tuple(intern(row[column].upper() or "_") for row in words)
+    if "_" in tags:
+        if set(tags) != {"_"}:
+            line = block.line + block.rows.index(words[tags.index("_")])
+            raise InputError(
+                f"{name}, line {line}: this word has no tag; tag all of its sentence, or none"
+            )
+        tags = ()
+    return Line(
+        tuple(row[FORM] for row in words),
+        tags,
+        text=metadata.get("text") or _spelled_out(block),
+        gap=PARAGRAPH_BREAK if "newpar" in metadata or "newpar id" in metadata else " ",
+    )
+
+
+def _spelled_out(block: Block) -> str:
+    """The text of a sentence with no `# text`. A range such as "don't" stands for its words."""
+    pieces, covered = [], 0
+    for row in block.rows:
+        if "." not in row[ID] and (last := int(row[ID].rpartition("-")[2])) > covered:
+            covered = last
+            pieces.append(row[FORM] + ("" if "SpaceAfter=No" in row[MISC] else " "))
+    return "".join(pieces).strip()

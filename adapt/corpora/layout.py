@@ -1,0 +1,41 @@
+"""Lays sentences out as running text, for formats that keep only the sentences or their words."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from adapt.documents import Document, Sentence
+
+PARAGRAPH_BREAK = "\n\n"
+
+# NLTK's detokenizer would take longer than all the rest of reading a corpus.
+_NEEDLESS_SPACE = re.compile(
+    r" (?=(?:[.,;:!?%)\]}]+|''|n't|'(?:s|m|d|re|ve|ll))(?: |$))|(?<=[(\[{$]) |(?<=``) ", re.I
+)
+
+
+class Line(NamedTuple):
+    """A sentence that has no place in a text yet."""
+
+    words: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    tree: str | None = None
+    text: str = ""  # made from the words when empty
+    gap: str = " "  # what parts it from the sentence before
+
+
+def detokenize(words: Sequence[str]) -> str:
+    return _NEEDLESS_SPACE.sub("", " ".join(words)).replace("``", '"').replace("''", '"')
+
+
+def lay_out(name: str, lines: Iterable[Line], **about: Any) -> Document:
+    pieces: list[str] = []
+    sentences: list[Sentence] = []
+    end = 0
+    for line in lines:
+        gap, text = line.gap if sentences else "", line.text or detokenize(line.words)
+        start = end + len(gap)
+        end = start + len(text)
+        pieces += (gap, text)
+        sentences.append(Sentence(start, end, line.words, line.tags, line.tree))
+    return Document(name, "".join(pieces), tuple(sentences), **about)

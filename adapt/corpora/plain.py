@@ -1,0 +1,84 @@
+"""Formats with a line for each sentence or text: `word/TAG`, bare sentences, and JSON lines."""
+
+import io
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from sys import intern
+
+import msgspec
+
+from adapt.corpora.authors import describe_author
+from adapt.corpora.brown import as_penn, is_brown
+from adapt.corpora.conllu import file_id
+from adapt.corpora.layout import PARAGRAPH_BREAK, Line, lay_out
+from adapt.corpora.trees import unescape
+from adapt.documents import Document, Sentence, Span
+from harvester.errors import InputError
+from harvester.files import json_records
+
+_CHUNK_MARKS = ("[", "]")
+
+
+class _Text(msgspec.Struct):
+    text: str
+    sentences: list[Span] = []
+    id: str | int | None = None
+    author: str | int | None = None
+    gender: str | None = None
+    author_gender: str | None = None
+    birth_year: int | None = None
+
+
+def tagged_words(line: str) -> list[tuple[str, str]]:
+    """The pairs of a `word/TAG` line. An item with no tag gets an empty one."""
+    items = (item.rpartition("/") for item in line.split() if item not in _CHUNK_MARKS)
+    return [(word, intern(tag.upper())) if slash else (tag, "") for word, slash, tag in items]
+
+
+def tagged_line(pairs: Iterable[tuple[str, str]]) -> Line:
+    columns = zip(*(pair for pair in pairs if pair[0]), strict=True)
+    return Line(next(columns, ()), next(columns, ()))
+
+
+def read_tagged(text: str, name: str) -> list[Document]:
+    sentences = []
+    for number, line in enumerate(text.split("\n"), 1):
+        pairs = [(unescape(word), tag) for word, tag in tagged_words(line)]
+        if not all(tag for _, tag in pairs):
+            raise InputError(f"{name}, line {number}: a word has no tag; write each as word/TAG")
+        sentences.append(pairs)
+    brown = is_brown(tag for pairs in sentences for _, tag in pairs)
+    lines = (tagged_line(as_penn(pairs) if brown else pairs) for pairs in sentences)
+    return [lay_out(file_id(name), (line for line in lines if line.words))]
+
+
+def read_sentences(text: str, name: str) -> list[Document]:
+    """A sentence a line. A blank line is a paragraph break."""
+    lines = pairwise(["", *map(str.strip, text.split("\n"))])
+    sentences = (Line(text=s, gap=" " if above else PARAGRAPH_BREAK) for above, s in lines if s)
+    return [lay_out(file_id(name), sentences)]
+
+
+def read_texts(text: str, name: str) -> list[Document]:
+    """JSON lines with `text` and, where it is gold, `sentences`, as `harvest split` writes them."""
+    documents = []
+    for number, record in json_records(io.StringIO(text), name, _Text):
+        place = f"{name}, line {number}"
+        fields = msgspec.structs.asdict(record) | {"gender": record.gender or record.author_gender}
+        title = f"{file_id(name)}-{number}" if record.id is None else str(record.id)
+        sentences = tuple(_trimmed(record, place))
+        documents.append(Document(title, record.text, sentences, **describe_author(fields, place)))
+    return documents
+
+
+def _trimmed(record: _Text, place: str) -> Iterator[Sentence]:
+    reached = 0
+    for start, end in record.sentences:
+        piece = record.text[start:end]
+        if not reached <= start < end <= len(record.text) or piece.isspace():
+            raise InputError(
+                f"{place}: the sentence [{start}, {end}] is empty, overlaps another or lies "
+                "outside the text; give [start, end] in code points, in order"
+            )
+        reached = end
+        yield Sentence(end - len(piece.lstrip()), start + len(piece.rstrip()))

@@ -1,0 +1,154 @@
+"""Tells a corpus's format and its usual split, and reads it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from adapt.corpora import switchboard
+from adapt.corpora.authors import with_authors
+from adapt.corpora.conllu import read_conllu
+from adapt.corpora.members import members
+from adapt.corpora.plain import read_sentences, read_tagged, read_texts, tagged_words
+from adapt.corpora.trees import read_trees
+from adapt.documents import Document, Sentence, Task
+from harvester.console import log
+from harvester.errors import InputError
+from harvester.files import display_name, plain_suffix
+
+Paths = str | Path | Iterable[str | Path]
+
+_READERS: dict[str, Callable[[str, str], list[Document]]] = {
+    "conllu": lambda text, name: read_conllu(text.split("\n"), name),
+    "trees": read_trees,
+    "tagged": read_tagged,
+    "texts": read_texts,
+    "sentences": read_sentences,
+}
+_FORMAT_OF_SUFFIX = {
+    **dict.fromkeys((".conllu", ".conll"), "conllu"),
+    **dict.fromkeys((".ptb", ".mrg", ".parse", ".tree", ".trees"), "trees"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "texts"),
+    ".csv": "table",
+    ".md": "notes",
+}
+_PART = re.compile(r"(?<![a-z])(train|dev|test)(?:ing|elopment)?(?![a-z])")
+_NEEDS: dict[Task, tuple[str, Callable[[Sentence], object]]] = {
+    "tagger": ("tagged sentences; give CoNLL-U, trees or word/TAG text", lambda s: s.tags),
+    "splitter": ("sentences; give a treebank, or JSON lines with `sentences`", lambda s: True),
+    "parser": ("trees; give bracketed trees", lambda s: s.tree),
+}
+
+
+def read_corpus(
+    paths: Paths, *, authors: Path | None = None, trees: bool = False, part: str | None = None
+) -> list[Document]:
+    """Reads files, folders and archives in any of the formats.
+
+    `authors` is a side table. `trees` picks the trees of a corpus that has tagged text as well.
+    `part` keeps only that part of any corpus that has it; other corpora are read whole.
+    """
+    documents: list[Document] = []
+    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
+        found = _read(path, trees)
+        chosen = [document for document in found if document.part == part] if part else found
+        if 0 < len(chosen) < len(found):
+            log(f"{path}: using its {part} part, {len(chosen):,} of {len(found):,} documents")
+        documents += chosen or found
+    return with_authors(documents, authors) if authors else documents
+
+
+def read_gold(
+    paths: Sequence[Path], task: Task, *, authors: Path | None = None, part: str | None = None
+) -> list[Document]:
+    """Only the sentences that are annotated for the task. Every path must have some."""
+    wanted, annotated = _NEEDS[task]
+    gold: list[Document] = []
+    for path in paths:
+        documents = [
+            replace(document, sentences=sentences)
+            for document in read_corpus(path, trees=task == "parser", part=part)
+            if (sentences := tuple(filter(annotated, document.sentences)))
+        ]
+        if not documents:
+            raise InputError(f"{display_name(path)} holds no {wanted}")
+        gold += documents
+    return with_authors(gold, authors) if authors else gold
+
+
+def _read(path: Path, trees: bool) -> list[Document]:
+    files: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, text in members(path).items():
+        if text.strip():
+            files[_format(name, text)][name] = text
+
+    # GUM holds each document in two formats, and a UD treebank holds its bare text too.
+    preferred = ["trees", "conllu"] if trees else ["conllu", "trees"]
+    kinds = [kind for kind in (*preferred, "calls", "tagged", "texts", "sentences") if files[kind]]
+    if not kinds:
+        raise InputError(
+            f"{display_name(path)} holds no corpus; give CoNLL-U, bracketed trees, word/TAG text, "
+            "Switchboard, JSON lines or a sentence a line"
+        )
+    if kinds[0] == "calls":
+        return _calls(files["calls"], files["table"], trees)
+
+    listed = _listed_parts(files["notes"].values())
+    documents = []
+    for name, text in files[kinds[0]].items():
+        named = _PART.findall(name.removeprefix(str(path)).lower())
+        for document in _READERS[kinds[0]](text, name):
+            if not _is_withheld(document):
+                part = listed.get(document.id) or (named[-1] if named else None)
+                documents.append(replace(document, part=part))
+    if not documents:
+        raise InputError(f"{display_name(path)} holds no sentences; check that it is the corpus")
+    return documents
+
+
+def _format(name: str, text: str) -> str:
+    if switchboard.CALL_SUFFIX in name.lower():
+        return "calls"
+    if known := _FORMAT_OF_SUFFIX.get(plain_suffix(name)):
+        return known
+    if "\0" in text:
+        raise InputError(f"{name} is not text; give a corpus file")
+    lines = [s for s in map(str.strip, text[:5000].split("\n")) if s and s[0] not in "#*"]
+    start = "\n".join(lines[:5])
+    if re.match(r"1(-\d+)?\t", start):
+        return "conllu"
+    if re.match(r"\(\s*[A-Z0-9$-]*\s*\(\s*[^\s()]+\s", start):
+        return "trees"
+    if start.startswith('{"'):
+        return "texts"
+    tags = [tag for _, tag in tagged_words(start)]
+    return "tagged" if 2 * sum(map(bool, tags)) > len(tags) else "sentences"
+
+
+def _calls(calls: dict[str, str], tables: dict[str, str], trees: bool) -> list[Document]:
+    speakers: switchboard.Speakers = {}
+    for name, text in tables.items():
+        if switchboard.METADATA in name.lower():
+            speakers = switchboard.read_speakers(text, name)
+    return [
+        side
+        for name, text in calls.items()
+        for side in switchboard.read_call(text, name, speakers, trees=trees)
+    ]
+
+
+def _listed_parts(notes: Iterable[str]) -> dict[str, str]:
+    """GUM's `splits.md`: a heading for each part, over a list of documents."""
+    return {
+        name: section.split()[0]
+        for text in notes
+        for section in text.split("## ")[1:]
+        for name in re.findall(r"\* (\S+)", section)
+    }
+
+
+def _is_withheld(document: Document) -> bool:
+    """GUM blanks out the words of its Reddit documents with underscores."""
+    return not document.text.strip("_ \n")

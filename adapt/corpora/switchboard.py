@@ -1,0 +1,73 @@
+"""The Switchboard Dialog Act Corpus: a document for each side of a call, with its speaker."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from adapt.corpora.authors import describe_author
+from adapt.corpora.layout import Line, lay_out
+from adapt.corpora.plain import tagged_line, tagged_words
+from adapt.corpora.trees import tree_line
+from adapt.documents import Document
+from harvester.errors import InputError
+from harvester.files import csv_rows
+
+CALL_SUFFIX = ".utt.csv"
+METADATA = "swda-metadata.csv"
+# The corpus has no official split, so every fifth call is held out.
+TEST_CALLS_EVERY = 5
+
+_SIDES = {"A": "from_caller", "B": "to_caller"}
+
+Speakers = Mapping[tuple[str, str], dict[str, Any]]
+
+
+def read_speakers(text: str, name: str) -> Speakers:
+    speakers = {}
+    for line, row in csv_rows(io.StringIO(text), name, ["conversation_no", *_SIDES.values()]):
+        for side, column in _SIDES.items():
+            fields = {
+                "author": row[column],
+                "gender": row.get(f"{column}_sex"),
+                "birth_year": row.get(f"{column}_birth_year"),
+            }
+            speakers[row["conversation_no"], side] = describe_author(fields, f"{name}, line {line}")
+    return speakers
+
+
+def read_call(text: str, name: str, speakers: Speakers, *, trees: bool) -> list[Document]:
+    """Utterances with their tags; or `trees`, whose sentences may span several utterances."""
+    sides: dict[tuple[str, str], list[Line]] = defaultdict(list)
+    seen: set[str] = set()
+    for line, row in csv_rows(io.StringIO(text), name, ["conversation_no", "caller", "pos"]):
+        if not row["conversation_no"].isdecimal():
+            raise InputError(f"{name}, line {line}: conversation_no is not a number; mend it")
+        try:
+            found = list(_new_trees(row, seen)) if trees else [_utterance(row)]
+        except ValueError as error:
+            raise InputError(f"{name}, line {line}: {error}") from None
+        sides[row["conversation_no"], row["caller"]] += (s for s in found if s.words)
+    return [
+        lay_out(
+            f"sw{call}{side}",
+            lines,
+            part="train" if int(call) % TEST_CALLS_EVERY else "test",
+            **speakers.get((call, side), {}),
+        )
+        for (call, side), lines in sorted(sides.items())
+        if lines
+    ]
+
+
+def _utterance(row: dict[str, str]) -> Line:
+    return tagged_line(pair for pair in tagged_words(row["pos"]) if pair[1])
+
+
+def _new_trees(row: dict[str, str], seen: set[str]) -> Iterator[Line]:
+    """A tree is repeated on every row that it touches."""
+    numbers, trees = (row.get(column, "").split("|||") for column in ("ptb_treenumbers", "trees"))
+    for number, tree in zip(numbers, trees, strict=False):
+        if number and number not in seen:
+            seen.add(number)
+            yield tree_line(tree)

@@ -1,0 +1,47 @@
+"""The universal tags of Morini (2019, Appendix A), for scoring across tag sets.
+
+They are coarser than UD's own: auxiliaries are verbs, and subordinators adpositions.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from msgspec.structs import replace
+
+from adapt.documents import Document, sentences_of, with_sentences
+
+_PENN_TAGS_OF = {
+    "ADJ": "JJ JJR JJS",
+    "ADP": "IN RP TO|IN SCONJ",
+    "ADV": "RB RBR RBS WRB",
+    "CCONJ": "CC",
+    "DET": "DT PDT PRP$ WDT WP$",
+    "INTJ": "UH",
+    "NOUN": "NN NNS",
+    "NUM": "CD",
+    "PART": "POS TO",
+    "PRON": "EX PRP WP",
+    "PROPN": "NNP NNPS",
+    "PUNCT": "`` '' , . : -LRB- -RRB- ( ) HYPH",
+    "SYM": "$ # NFP SYM",
+    "VERB": "BES HVS MD VB VBD VBG VBN VBP VBZ AUX",
+    "X": "ADD AFX FW GW LS XX",
+}
+_UNIVERSAL = {tag: name for name, tags in _PENN_TAGS_OF.items() for tag in (name, *tags.split())}
+_UD_TAGS = {*_PENN_TAGS_OF, "AUX", "SCONJ"}
+
+
+@cache
+def universal(tag: str) -> str:
+    """Switchboard's mistyped (`^NN`) and undecided (`JJ|RB`) tags count as the first they name."""
+    return _UNIVERSAL.get(tag) or _UNIVERSAL.get(re.split(r"[|^]", tag.lstrip("^"))[0], "X")
+
+
+def with_universal_tags(documents: Sequence[Document]) -> list[Document]:
+    mapped = (replace(s, tags=tuple(map(universal, s.tags))) for s in sentences_of(documents))
+    return with_sentences(documents, mapped)
+
+
+def has_universal_tags(documents: Sequence[Document]) -> bool:
+    return all(_UD_TAGS.issuperset(sentence.tags) for sentence in sentences_of(documents))
