@@ -1,1 +1,22 @@
 """Corpora, models and strategies that adapt language tools to a group of authors."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that importing any part of the package does not bring in NumPy.
+_HOMES = {
+    "Document": "adapt.documents",
+    "Pipeline": "adapt.pipeline",
+    "load_model": "adapt.models",
+    "model_class": "adapt.models",
+    "read_corpus": "adapt.corpora",
+    "score": "adapt.scoring",
+    "train_model": "adapt.strategies",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'adapt' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

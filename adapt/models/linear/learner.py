@@ -79,6 +79,7 @@ class Linear:
     base: Weights = field(default_factory=Weights)
     delta: Weights = field(default_factory=Weights)
     domains: tuple[str, ...] = ()
+    default_domains: tuple[str, ...] = ()  # those that every target example was in
 
     @classmethod
     def train(
@@ -93,7 +94,9 @@ class Linear:
     ) -> Self:
         seen = tuple(sorted({name for _, names in domains for name in names}))
         weights = cls(labels)._learn(_with_copies(examples, domains), gold, training, 1.0, seed)
-        return cls(labels, weights, domains=seen)
+        targets = [names for _, names in domains if TARGET in names]
+        default = tuple(name for name in seen if targets and all(name in t for t in targets))
+        return cls(labels, weights, domains=seen, default_domains=default)
 
     def continued(
         self,
@@ -121,17 +124,21 @@ class Linear:
         return guesses, margins
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
-        scales = [self.base.scale, self.delta.scale]
-        settings = {"labels": self.labels, "scales": scales, "domains": self.domains}
+        settings = {
+            "labels": self.labels,
+            "scales": [self.base.scale, self.delta.scale],
+            "domains": [self.domains, self.default_domains],
+        }
         return settings, {"base": self.base.cells, "delta": self.delta.cells}
 
     @classmethod
     def from_state(cls, settings: dict[str, Any], arrays: Arrays) -> Self:
         base, delta = map(Weights, (arrays["base"], arrays["delta"]), settings["scales"])
-        return cls(settings["labels"], base, delta, tuple(settings["domains"]))
+        seen, default = settings["domains"] or ((), ())
+        return cls(settings["labels"], base, delta, tuple(seen), tuple(default))
 
     def _in_domains(self, examples: Examples, domains: Domains) -> Examples:
-        wanted = {*domains} if SOURCE in domains else {*domains, TARGET}
+        wanted = {*domains} if SOURCE in domains else {*(domains or self.default_domains), TARGET}
         known = [name for name in self.domains if name in wanted]
         return _with_copies(examples, [(len(examples.features), known)])
 

@@ -1,0 +1,54 @@
+"""`harvest tag`: text in, CoNLL-U out."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, cast
+
+import typer
+
+from adapt.models.base import Splitter, Tagger
+from harvester.console import DEFAULT_WORKSPACE, WorkspaceOption
+
+app = typer.Typer()
+
+
+@app.command()
+def tag(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            help="Plain text, JSON lines (.jsonl) with `text`, or CoNLL-U; - is standard input."
+        ),
+    ],
+    model: Annotated[
+        str | None,
+        typer.Option("--model", metavar="MODEL", help="A tagger's folder, not the shipped one."),
+    ] = None,
+    splitter: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="A splitter's folder, not the shipped one.")
+    ] = None,
+    group: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Use the tagger and the splitter that serve this group."),
+    ] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Tag text with parts of speech, as CoNLL-U.
+
+    Text is split into sentences and words first. CoNLL-U keeps its words and all else, and gets
+    new XPOS (Penn) and UPOS (Universal Dependencies) columns.
+
+    Example: harvest tag posts.jsonl > posts.conllu
+    """
+    from adapt import tagging
+    from adapt.registry import choose_model
+
+    tagger = cast(Tagger, choose_model("tagger", model, group, workspace))
+    if tagging.is_conllu(file):
+        pieces = tagging.retag_conllu(file, tagger)
+    else:
+        chosen = choose_model("splitter", splitter, None if splitter else group, workspace)
+        pieces = tagging.tag_text(file, tagger, cast(Splitter, chosen))
+    for piece in pieces:
+        sys.stdout.buffer.write(piece.encode())
+    sys.stdout.buffer.flush()

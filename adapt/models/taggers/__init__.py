@@ -1,0 +1,1 @@
+"""Part-of-speech taggers: our own `fast`, and the thesis's `perceptronix` and `tnt`."""

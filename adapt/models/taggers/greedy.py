@@ -1,0 +1,146 @@
+"""What the linear taggers share: left-to-right decoding of templates on the linear learner."""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adapt.documents import Document, sentences_of
+from adapt.models.base import Tagger, Words
+from adapt.models.linear import Examples, Linear, Training, stable_hash
+from adapt.models.taggers.gold import tagged_only
+from adapt.models.taggers.templates import Batch, Templates
+from classifier.model_folder import Arrays
+
+BLOCK = 4096  # tokens whose features are built together: few enough to stay in the CPU's cache
+
+
+class GreedyTagger(Tagger):
+    """A subclass names its attributes and templates, and says how words get those attributes."""
+
+    linear = True
+    ATTRIBUTES: ClassVar[tuple[str, ...]]
+    TEMPLATES: ClassVar[tuple[str, ...]]
+    TRAINING: ClassVar[Training]
+    CONTINUING: ClassVar[Training]
+
+    def __init__(
+        self, templates: Sequence[str], tags: Sequence[str], vocabulary: NDArray, weights: Linear
+    ) -> None:
+        self.templates = Templates(templates, self.ATTRIBUTES)
+        self.tags = tuple(tags)
+        self.vocabulary = vocabulary  # the hashes of the words seen in training
+        self.weights = weights
+
+    @abstractmethod
+    def _describe(self, types: Sequence[str]) -> NDArray:
+        """A row of hashes for each word type, a column for each of `ATTRIBUTES`."""
+
+    def _in_context(self, attributes: NDArray, bounds: NDArray) -> NDArray:
+        """Completes each token's row with whatever depends on its whole sentence."""
+        return attributes
+
+    def _study(self, batch: Batch, gold: NDArray) -> NDArray:
+        """Learns anything other than weights, and gives the training tokens their attributes."""
+        return self._describe(batch.types)[batch.tokens]
+
+    @classmethod
+    def train(cls, documents: Sequence[Document], *, seed: int = 0) -> Self:
+        documents = tagged_only(documents)
+        tagger = cls(cls.TEMPLATES, (), np.zeros(0, np.uint32), Linear(0))
+        batch, gold = tagger._take_in(documents)
+        tagger.weights = Linear.train(
+            tagger._examples(tagger._study(batch, gold), batch.bounds),
+            gold,
+            cls.TRAINING,
+            labels=len(tagger.tags),
+            domains=[(sum(len(s.words) for s in d.sentences), d.domains) for d in documents],
+            seed=seed,
+        )
+        return tagger
+
+    def continued(self, documents: Sequence[Document], *, step: float, seed: int = 0) -> Self:
+        tagger = copy.copy(self)
+        batch, gold = tagger._take_in(tagged_only(documents))
+        tagger.weights = self.weights.continued(
+            self._examples(self._describe(batch.types)[batch.tokens], batch.bounds),
+            gold,
+            self.CONTINUING,
+            step=step,
+            labels=len(tagger.tags),
+            seed=seed,
+        )
+        return tagger
+
+    def tag(self, sentences: Sequence[Words], domains: Sequence[str] = ()) -> list[list[str]]:
+        guesses, _, bounds = self._predict(sentences, domains)
+        return _by_sentence(np.array(self.tags, object)[guesses], bounds)
+
+    def margins(self, sentences: Sequence[Words], domains: Sequence[str] = ()) -> list[list[float]]:
+        """How far each word's tag leads the next best: 0 is a tie. Not a probability."""
+        _, margins, bounds = self._predict(sentences, domains)
+        return _by_sentence(margins / max(self.TRAINING.margin, 1), bounds)
+
+    def unknown(self, words: Collection[str]) -> set[str]:
+        types = list(set(words))
+        known = np.isin(_hashes(types), self.vocabulary)
+        return {word for word, seen in zip(types, known, strict=True) if not seen}
+
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        weights, arrays = self.weights.state()
+        settings = {"templates": self.templates.names, "tags": self.tags, "weights": weights}
+        return settings, {**arrays, "vocabulary": self.vocabulary}
+
+    @classmethod
+    def from_state(cls, settings: dict[str, Any], arrays: Arrays) -> Self:
+        weights = Linear.from_state(settings["weights"], arrays)
+        return cls(settings["templates"], settings["tags"], arrays["vocabulary"], weights)
+
+    def _take_in(self, documents: Sequence[Document]) -> tuple[Batch, NDArray]:
+        """Adds the gold's words and tags to those known, and returns it in numbers."""
+        sentences = list(sentences_of(documents))
+        batch = Batch.of([sentence.words for sentence in sentences])
+        gold = Batch.of([sentence.tags for sentence in sentences])
+        self.tags += tuple(sorted(set(gold.types) - set(self.tags)))
+        words = _hashes(batch.types)
+        self.vocabulary = np.append(self.vocabulary, words[~np.isin(words, self.vocabulary)])
+        numbers = {tag: number for number, tag in enumerate(self.tags)}
+        return batch, np.array([numbers[tag] for tag in gold.types])[gold.tokens]
+
+    def _examples(self, attributes: NDArray, bounds: NDArray) -> Examples:
+        return self.templates.fill(self._in_context(attributes, bounds), bounds)
+
+    def _predict(
+        self, sentences: Sequence[Words], domains: Sequence[str]
+    ) -> tuple[NDArray, NDArray, NDArray]:
+        batch = Batch.of(sentences)
+        described = self._describe(batch.types)
+        guesses = np.empty(len(batch.tokens), np.int32)
+        margins = np.empty(len(batch.tokens), np.float32)
+        for bounds in _blocks(batch.bounds):
+            block = slice(bounds[0], bounds[-1])
+            examples = self._examples(described.take(batch.tokens[block], 0), bounds - bounds[0])
+            guesses[block], margins[block] = self.weights.predict(examples, domains)
+        return guesses, margins, batch.bounds
+
+
+def _hashes(words: Sequence[str]) -> NDArray:
+    return np.fromiter(map(stable_hash, words), np.uint32, len(words))
+
+
+def _blocks(bounds: NDArray) -> Iterator[NDArray]:
+    """The bounds of runs of whole sentences, each of about `BLOCK` tokens."""
+    first = 0
+    while bounds[first] < bounds[-1]:
+        last = min(int(bounds.searchsorted(bounds[first] + BLOCK)), len(bounds) - 1)
+        yield bounds[first : last + 1]
+        first = last
+
+
+def _by_sentence(values: NDArray, bounds: NDArray) -> list[list[Any]]:
+    flat = values.tolist()
+    return [flat[start:end] for start, end in pairwise(bounds.tolist())]

@@ -1,0 +1,65 @@
+"""How far `continue` moves from its base model, chosen by cross-validation on the target."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from adapt.documents import Document, count_sentences
+from adapt.models.base import Model
+from adapt.scoring import compare
+
+STEPS = (0.1, 0.3, 1.0)
+FOLDS = 5
+ENOUGH_SENTENCES = 1000  # once this many have been held out, more folds only cost time
+
+
+def choose_step(base: Model, target: Sequence[Document], seed: int) -> float:
+    """The step that does best on held-out authors, or 0 unless it clearly beats no step at all."""
+    folds = _folds(target, seed)
+    if len(folds) < 2:
+        return 0.0
+    gold: list[Document] = []
+    predicted: dict[float, list[Document]] = {step: [] for step in STEPS}
+    for held_out in folds:
+        rest = [document for fold in folds if fold is not held_out for document in fold]
+        gold += held_out
+        for step in STEPS:
+            predicted[step] += base.continued(rest, step=step, seed=seed).annotate(held_out)
+        if count_sentences(gold) >= ENOUGH_SENTENCES:
+            break
+    scores = {step: compare(base.task, gold, predicted[step]) for step in STEPS}
+    best = max(STEPS, key=lambda step: scores[step].value)
+    unmoved = compare(base.task, gold, base.annotate(gold))
+    after, before = np.concatenate(scores[best].hits), np.concatenate(unmoved.hits)
+    mended, broken = np.sum(after & ~before), np.sum(before & ~after)
+    # The best of several tries wins a little by luck, so it must lead by a standard error.
+    clear = mended - broken > math.sqrt(mended + broken)
+    return best if clear and scores[best].value > unmoved.value else 0.0
+
+
+def _folds(documents: Sequence[Document], seed: int) -> list[list[Document]]:
+    """Keeps each author in one fold; with too few authors, deals out parts of documents."""
+    by_writer: dict[str, list[Document]] = {}
+    for document in documents:
+        if document.sentences:
+            by_writer.setdefault(document.writer, []).append(document)
+    units = list(by_writer.values())
+    if len(units) < FOLDS:
+        units = [[part] for unit in units for document in unit for part in _parts(document)]
+    random.Random(seed).shuffle(units)
+    folds: list[list[Document]] = [[] for _ in units[:FOLDS]]
+    for number, unit in enumerate(units):
+        folds[number % FOLDS] += unit
+    return folds
+
+
+def _parts(document: Document) -> Iterator[Document]:
+    size = math.ceil(len(document.sentences) / FOLDS)
+    for first in range(0, len(document.sentences), size):
+        run = document.sentences[first : first + size]
+        start, end = run[0].start, run[-1].end
+        moved = tuple(replace(s, start=s.start - start, end=s.end - start) for s in run)
+        yield replace(document, text=document.text[start:end], sentences=moved)

@@ -1,0 +1,92 @@
+"""Tags as CoNLL-U, for files of any size: the work of `harvest tag`."""
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from adapt import tokenizer
+from adapt.corpora.conllu import FORM, UPOS, XPOS, conllu_blocks
+from adapt.models.base import Splitter, Tagger
+from adapt.passages import Passage, read_passages
+from adapt.upos import upos
+from harvester import files
+from harvester.errors import InputError
+
+SENTENCES_AT_ONCE = 2000
+_CONLLU = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\n")
+
+
+class ConlluWriter:
+    """Tags passages and lays them out, numbering sentences from one call to the next."""
+
+    def __init__(self, tagger: Tagger) -> None:
+        self._tagger = tagger
+        self._sentences = 0
+
+    def passages(self, passages: Sequence[Passage]) -> str:
+        """A passage with an id, or from a line of JSON, is a document of its own."""
+        texts = [passage.sentence_texts() for passage in passages]
+        chunks = [tokenizer.chunks(text) for text in chain.from_iterable(texts)]
+        words = [list(chain.from_iterable(sentence)) for sentence in chunks]
+        rows = map(_rows, chunks, words, self._tagger.tag(words))
+        lines = []
+        for passage, sentences in zip(passages, texts, strict=True):
+            name = passage.line if passage.id in (None, "") else passage.id
+            if name is not None and sentences:
+                lines.append(f"# newdoc id = {' '.join(str(name).split())}\n")
+            prefix = "" if passage.line or name is None else "_".join(str(name).split()) + "-"
+            for text in sentences:
+                self._sentences += 1
+                lines += f"# sent_id = {prefix}{self._sentences}\n# text = {text}\n", next(rows)
+        return "".join(lines)
+
+
+def _rows(chunks: list[tuple[str, ...]], words: list[str], tags: list[str]) -> str:
+    ends = ["_"] * len(words)
+    at = 0
+    for chunk in chunks:
+        if len(chunk) > 1:
+            ends[at : at + len(chunk) - 1] = ["SpaceAfter=No"] * (len(chunk) - 1)
+        at += len(chunk)
+    columns = enumerate(zip(words, upos(words, tags), tags, ends, strict=True), 1)
+    return (
+        "".join([f"{n}\t{w}\t_\t{u}\t{x}\t_\t_\t_\t_\t{end}\n" for n, (w, u, x, end) in columns])
+        + "\n"
+    )
+
+
+def tag_text(path: Path, tagger: Tagger, splitter: Splitter) -> Iterator[str]:
+    """Plain text or JSON lines as CoNLL-U, a piece at a time."""
+    return map(ConlluWriter(tagger).passages, read_passages(path, splitter.split))
+
+
+def retag_conllu(path: Path, tagger: Tagger) -> Iterator[str]:
+    """CoNLL-U with new XPOS and UPOS columns and all else as it was, a piece at a time."""
+    name, empty = files.display_name(path), True
+    with files.open_text(path) as text:
+        blocks = conllu_blocks((line for _, line in files.numbered_lines(text, name)), name)
+        while batch := list(islice(blocks, SENTENCES_AT_ONCE)):
+            empty = False
+            sentences = [block.words for block in batch]
+            forms = [[row[FORM] for row in rows] for rows in sentences]
+            for rows, words, tags in zip(sentences, forms, tagger.tag(forms), strict=True):
+                for row, universal, tag in zip(rows, upos(words, tags), tags, strict=True):
+                    row[UPOS], row[XPOS] = universal, tag
+            yield "".join("\n".join([*b.comments, *map("\t".join, b.rows), "\n"]) for b in batch)
+    if empty:
+        raise InputError(f"{name} has no sentences; give CoNLL-U with a line for each word")
+
+
+def is_conllu(path: Path) -> bool:
+    """By its name or, where it can be looked at without using it up, by its first lines."""
+    if files.plain_suffix(path) == ".conllu":
+        return True
+    if path == files.STDIN:
+        peek = getattr(sys.stdin.buffer, "peek", None)
+        return bool(peek and _CONLLU.match(peek(1)))
+    if not path.is_file():
+        return False
+    with files.open_bytes(path) as stream:
+        return bool(_CONLLU.match(stream.read(8192)))
