@@ -1,0 +1,98 @@
+"""Pages through an archive that offers only a range of time, without losing a post.
+
+Going on from after a page's last second would skip the posts that share that second, so each
+request starts at it again and repeats are dropped.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from harvester.coverage import Span, without
+from harvester.sources.base import RawPost
+from harvester.sources.service import Page, SourceError
+
+
+class Reply(NamedTuple):
+    posts: list[RawPost]  # in the order sent
+    unreadable: list[str]  # a mark for each row that is no post, the same when it is sent again
+    full: bool  # it has as many rows as were asked for
+
+
+def read_span(name: str, ask: Callable[[int, int], Reply], span: Span) -> Iterator[Page]:
+    """Yields the posts of the span, given `ask(after, before)`, whose bounds may go either way.
+
+    A page is claimed as covered only once the reply after it shows that the archive heeds the
+    range. One that always sends its newest page would otherwise seem to have nothing older.
+    """
+    cursor = claimed = span.start
+    margin = 1  # how far before the cursor to ask from; 0 once the bounds prove inclusive
+    seen: dict[str, RawPost] = {}
+    bad_rows: set[str] = set()
+    crowded: list[Span] = []  # seconds that may hold more posts than one page does
+    doubtful, longest = None, 0
+
+    def claim(end: int) -> list[Span]:
+        return without([Span(claimed, end).within(span)], crowded)
+
+    while cursor < span.end:
+        try:
+            reply = ask(cursor - margin, span.end)
+        except SourceError:
+            yield Page([], claim(min(cursor, doubtful.start) if doubtful else cursor))
+            raise
+        if not reply.posts:
+            if reply.full:
+                raise SourceError(f"{name} sent a page of rows that are not posts; check --api-url")
+            yield Page([], claim(span.end), len(set(reply.unreadable) - bad_rows))
+            return
+        times = [post.created for post in reply.posts]
+        _check_range(name, times, Span(cursor, span.end))
+        first, last = min(times), max(times)
+        longest = max(longest, len(times))
+
+        covered = []
+        if last > cursor or (doubtful and last == cursor):
+            if doubtful:  # Later posts exist, so the page that ended at that second was cut short.
+                crowded.append(doubtful)
+            covered, claimed, doubtful = claim(cursor), cursor, None
+        fresh = _unseen(reply.posts, seen)
+        unreadable, bad_rows = set(reply.unreadable) - bad_rows, bad_rows | set(reply.unreadable)
+        yield Page(fresh, covered, len(unreadable))
+
+        if last > cursor:
+            cursor = last
+        elif margin and first == cursor - 1:
+            margin = 0
+        else:
+            if reply.full:
+                crowded.append(Span(cursor, cursor + 1))
+            elif len(times) == longest:  # An archive may cap its pages below what we ask.
+                doubtful = Span(cursor, cursor + 1)
+            cursor += 1
+        seen = {key: post for key, post in seen.items() if post.created >= cursor - 1}
+    yield Page([], claim(span.end))
+
+
+def _check_range(name: str, times: list[int], asked: Span) -> None:
+    first, last = min(times), max(times)
+    if times[0] > times[-1]:
+        problem = "sent its newest posts first, though asked for the oldest"
+    elif (first < asked.start - 1 and last <= asked.start) or (
+        last > asked.end and first >= asked.start
+    ):
+        problem = "ignored the range of time (`after`, `before`) that it was asked for"
+    else:
+        return
+    raise SourceError(
+        f"{name} {problem}, so posts would be missed; run this again later, or read a --dump"
+    )
+
+
+def _unseen(posts: list[RawPost], seen: dict[str, RawPost]) -> list[RawPost]:
+    """Each new post once. Of two records of a post, the one that says it was removed counts."""
+    fresh = {}
+    for post in posts:
+        earlier = seen.get(post.id)
+        if not earlier or post.removed > earlier.removed:
+            fresh[post.id] = seen[post.id] = post
+    return list(fresh.values())

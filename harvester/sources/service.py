@@ -1,0 +1,128 @@
+"""What every network source shares: its interface, its failures, its pace and its retries."""
+
+import ipaddress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from importlib import metadata
+from time import monotonic, sleep
+from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
+from urllib.parse import urlsplit
+
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
+
+from harvester.console import log
+from harvester.coverage import Span
+from harvester.errors import InputError, TryAgain
+from harvester.sources.base import RawPost
+
+T = TypeVar("T")
+
+USER_AGENT = f"python:cohort-harvest:{metadata.version('cohort-harvest')} (research corpus tool)"
+TRIES = 6
+LONGEST_WAIT = 15 * 60  # seconds; Reddit's rate window is ten minutes
+FIRST_BACKOFF = 2.0
+FIRST_LOOPBACK_BACKOFF = 0.1
+
+
+class Page(NamedTuple):
+    posts: list[RawPost]
+    covered: list[Span]  # spans whose every post has now been yielded
+    unreadable: int = 0
+
+
+class Source(Protocol):
+    name: str
+    # Says why a span that was read to its end may still not be covered, and what to do.
+    why_incomplete: str
+
+    def pages(self, subreddit: str, span: Span) -> Iterator[Page]:
+        """Yields the span's posts, each once, and maybe others; or some, then `SourceError`."""
+
+
+@runtime_checkable
+class Listing(Source, Protocol):
+    """A source that shows only the newest posts, but can be asked about a post later."""
+
+    def look_up(self, ids: Sequence[str]) -> list[RawPost]:
+        """The present state of up to 100 posts. One that is gone may be left out."""
+
+
+class SourceError(TryAgain):
+    """This subreddit could not be read. The next may still be."""
+
+
+class Refusal(SourceError):
+    """The service does not want us as a client, so nothing more is asked of it."""
+
+
+class Busy(SourceError):
+    """Worth asking again, after the wait that the reply names if it names one."""
+
+    def __init__(self, message: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.wait = 0.0
+        headers = headers or {}
+        with suppress(InvalidHeader, ValueError, OverflowError):
+            if stated := headers.get("retry-after") or headers.get("x-ratelimit-reset"):
+                is_date = not stated[0].isdigit()
+                self.wait = Retry().parse_retry_after(stated) if is_date else float(stated)
+
+
+class Host:
+    """A service's address, asked one request at a time and no faster than it allows."""
+
+    def __init__(self, name: str, url: str, interval: float) -> None:
+        self.name = name
+        self.url = url.rstrip("/")
+        self.loopback = _is_loopback(self.url)
+        # The pace protects a shared service. A mirror on this machine is the user's own.
+        self._interval = 0 if self.loopback else interval
+        self._backoff = FIRST_LOOPBACK_BACKOFF if self.loopback else FIRST_BACKOFF
+        self._free_at = 0.0
+
+    def require_private(self) -> None:
+        if not (self.loopback or self.url.lower().startswith("https:")):
+            raise InputError("credentials would travel unencrypted; give --api-url an https:// URL")
+
+    def call(self, request: Callable[[], T]) -> T:
+        """Makes the request, again after a growing wait while the service is `Busy`."""
+        attempt = 1
+        while True:
+            if (early := self._free_at - monotonic()) > 0:
+                sleep(early)
+            self._free_at = monotonic() + self._interval
+            try:
+                return request()
+            except Busy as busy:
+                if busy.wait > LONGEST_WAIT:
+                    raise Refusal(
+                        f"{busy} and asks for a pause of {busy.wait / 60:,.0f} minutes; "
+                        "run this again then"
+                    ) from None
+                if attempt == TRIES:
+                    raise SourceError(
+                        f"{busy}, {TRIES} times in a row; run this again later to go on from here"
+                    ) from None
+                wait = max(busy.wait, self._backoff * 2 ** (attempt - 1))
+                if wait >= FIRST_BACKOFF:
+                    log(f"{busy}; waiting {wait:.0f} s")
+            sleep(wait)
+            attempt += 1
+
+
+def _is_loopback(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        plain = parts.port != 0 and not ("@" in parts.netloc or parts.query or parts.fragment)
+    except ValueError:
+        plain = False
+    # The URL is not repeated: it may hold a password.
+    if not (plain and parts.scheme in ("http", "https") and parts.hostname):
+        raise InputError(
+            "--api-url takes a scheme and a host, with no password or query, "
+            "such as https://mirror.example.org"
+        )
+    with suppress(ValueError):
+        return ipaddress.ip_address(parts.hostname).is_loopback
+    return parts.hostname == "localhost"
