@@ -1,0 +1,79 @@
+"""Trees as the parser and the scorer see them: no empty elements, and plain labels."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+ROOT = "ROOT"
+
+_ITEM = re.compile(r"\(\s*([^\s()]*)(?:\s+([^\s()]+)\s*\))?|(\))")
+_PLAIN_LABEL = re.compile(r"-\w+-|[^-=|^]+")
+_ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-"})
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """A phrase, or a word with its tag."""
+
+    label: str
+    word: str = ""
+    children: list["Node"] = field(default_factory=list)
+    parent: "Node | None" = field(default=None, repr=False)
+    head: int = 0  # which child; set by `heads.find_head`
+    temporal: bool = False
+    gapped: bool = False  # it had an empty noun phrase, as a rule its subject
+
+    def nodes(self) -> Iterator["Node"]:
+        """Itself and everything below, parents first and left to right."""
+        stack = [self]
+        while stack:
+            yield (node := stack.pop())
+            stack += node.children[::-1]
+
+
+def read_tree(line: str) -> Node:
+    """Reads one well-formed bracketed tree."""
+    open_nodes = [Node("")]
+    for label, word, closes in _ITEM.findall(line):
+        if not word and not closes:
+            open_nodes.append(Node(_plain(label), temporal="-TMP" in label))
+            continue
+        node = open_nodes.pop() if closes else Node(_plain(label), word)
+        node.parent = open_nodes[-1]
+        if node.children or (word and label != "-NONE-"):
+            node.parent.children.append(node)
+        elif node.label == "NP":
+            node.parent.gapped = True
+    top = open_nodes[0]
+    if len(top.children) == 1 and top.children[0].label in ("", "TOP", ROOT):
+        top = top.children[0]
+    top.label, top.parent = ROOT, None
+    return top
+
+
+def write_tree(
+    words: Sequence[str], tags: Sequence[str], phrases: Iterable[tuple[str, int, int]] = ()
+) -> str:
+    """One line, from nested (label, start, end) with the outer ones first."""
+    opening, closing = [""] * len(words), [""] * len(words)
+    for label, start, end in phrases:
+        opening[start] += f"({label} "
+        closing[end - 1] += ")"
+    leaves = (
+        f"{before}({tag} {'_'.join(word.split()).translate(_ESCAPES) or '_'}){after}"
+        for before, tag, word, after in zip(opening, tags, words, closing, strict=True)
+    )
+    return f"({' '.join([ROOT, *leaves])})"
+
+
+def is_flat(line: str) -> bool:
+    """Whether a tree has no phrase below its root: what a sentence without a parse is given."""
+    return not any(child.children for child in read_tree(line).children)
+
+
+@lru_cache(4096)
+def _plain(label: str) -> str:
+    """Drops function tags, indices, second choices (JJ|RB) and Switchboard's mark of a typo."""
+    found = _PLAIN_LABEL.search(label)
+    return found[0] if found else label
