@@ -14,7 +14,7 @@ KINDS: dict[Task, dict[str, str]] = {
         "fast": "adapt.models.taggers.fast:FastTagger",
         "perceptronix": "adapt.models.taggers.perceptronix:PerceptronixTagger",
         "tnt": "adapt.models.taggers.tnt:TntTagger",
-        "flair": "adapt.models.neural.tagger:NeuralTagger",
+        "bilstm-crf": "adapt.models.neural.tagger:NeuralTagger",
     },
     "splitter": {
         "fast": "adapt.models.splitters.fast:FastSplitter",

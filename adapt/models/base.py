@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 from msgspec.structs import replace
 
 from adapt.documents import Document, Sentence, Span, Task, sentences_of, with_sentences
-from classifier.model_folder import Arrays, write_model
+from classifier.model_folder import Arrays, Container, write_model
 
 Words = Sequence[str]
 
@@ -19,6 +19,7 @@ class Model(ABC):
     kind: ClassVar[str]
     # Only a linear model has features to copy per domain, and weights to step away from.
     linear: ClassVar[bool] = False
+    container: ClassVar[Container] = "npz"
 
     # How it came to be: strategy, seed and the hashes of its training data.
     lineage: dict[str, Any] = {}  # noqa: RUF012 (replaced, never changed in place)
@@ -48,7 +49,7 @@ class Model(ABC):
     def save(self, folder: str | Path) -> None:
         settings, arrays = self.state()
         header = {"task": self.task, "kind": self.kind, "lineage": self.lineage}
-        write_model(Path(folder), {**header, "settings": settings}, arrays)
+        write_model(Path(folder), {**header, "settings": settings}, arrays, self.container)
 
 
 class Tagger(Model):

@@ -1,0 +1,64 @@
+"""A BiLSTM-CRF over a transformer's contextual embeddings."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from adapt.models.neural.batches import Batch, Window, by_length, padded
+from adapt.models.neural.crf import Crf
+
+HIDDEN = 256
+DROPOUT = 0.2
+PREDICTION_PIECES = 1024
+
+
+class Network(nn.Module):
+    def __init__(self, encoder: nn.Module, tags: int) -> None:
+        super().__init__()
+        width = encoder.config.hidden_size
+        hidden = min(HIDDEN, width)
+        self.encoder = encoder
+        # Two LSTMs, because a bidirectional one needs packed input, a third as fast on a CPU.
+        self.rightward = nn.LSTM(width, hidden, batch_first=True)
+        self.leftward = nn.LSTM(width, hidden, batch_first=True)
+        self.dropout = nn.Dropout(DROPOUT)
+        self.output = nn.Linear(width + 2 * hidden, tags)
+        self.crf = Crf(tags)
+
+    @property
+    def device(self) -> torch.device:
+        return self.output.weight.device
+
+    def forward(self, batch: Batch) -> Tensor:
+        """A score for every word and tag."""
+        rows = torch.arange(len(batch.pieces), device=self.device)[:, None]
+        columns = torch.arange(batch.words.shape[1], device=self.device)
+        mirror = (batch.real_words.sum(1, keepdim=True) - 1 - columns).relu()
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_bfloat16(self.device)):
+            pieces = self.encoder(input_ids=batch.pieces, attention_mask=batch.real_pieces)[0]
+            words = self.dropout(pieces[rows[..., None], batch.edges].mean(2))
+            past = self.rightward(words)[0]
+            future = self.leftward(words[rows, mirror])[0][rows, mirror]
+        return self.output(torch.cat([words, self.dropout(past), self.dropout(future)], 2).float())
+
+    @torch.no_grad()
+    def predict(
+        self, windows: Sequence[Window], advance: Callable[[float], None] = lambda words: None
+    ) -> Tensor:
+        """The tag of every word, in the order of the sentences."""
+        self.eval()
+        tags = torch.zeros(sum(len(w.edges) for w in windows), dtype=torch.long, device=self.device)
+        for group in by_length(windows, PREDICTION_PIECES):
+            batch = padded(group, self.device)
+            real = batch.real_words
+            tags[batch.words[real]] = self.crf.decode(self(batch), real)[real]
+            advance(int(real.sum()))
+        return tags.cpu()
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Where the hardware lacks it, bfloat16 is emulated and far slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

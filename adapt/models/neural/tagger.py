@@ -1,0 +1,152 @@
+"""The neural tagger: slow and accurate, and so the teacher of the fast one."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+import transformers
+from tokenizers import Tokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+from adapt.documents import Document, fingerprint, sentences_of
+from adapt.models.base import Tagger, Words
+from adapt.models.neural.batches import WordPieces
+from adapt.models.neural.network import Network
+from adapt.models.neural.training import Examples, Trainer
+from classifier.model_folder import Arrays
+from harvester.console import progress
+from harvester.errors import InputError
+
+DEFAULT_EMBEDDINGS = "FacebookAI/roberta-base"
+DEFAULT_EPOCHS = 4
+LONGEST_WINDOW = 256
+
+
+@dataclass
+class NeuralTagger(Tagger):
+    kind = "bilstm-crf"
+    container = "safetensors"
+
+    network: Network
+    pieces: WordPieces
+    tags: list[str]
+    vocabulary: set[str]
+
+    @classmethod
+    def train(
+        cls,
+        documents: Sequence[Document],
+        *,
+        seed: int = 0,
+        embeddings: str = DEFAULT_EMBEDDINGS,
+        epochs: int = DEFAULT_EPOCHS,
+        device: str | None = None,
+        checkpoint: Path | None = None,
+        development: Sequence[Document] = (),
+    ) -> Self:
+        """`embeddings` is a hub name or a folder. A run resumes from its `checkpoint` folder.
+
+        Accuracy on `development` is reported after each epoch, and changes nothing.
+        """
+        sentences = [sentence for sentence in sentences_of(documents) if sentence.tags]
+        if not sentences:
+            raise InputError("there are no tagged sentences to train on; name a tagged corpus")
+        place = _device(device)
+        torch.manual_seed(seed)
+        encoder, pieces = _pretrained(embeddings)
+        tags = sorted({tag for sentence in sentences for tag in sentence.tags})
+        vocabulary = {word for sentence in sentences for word in sentence.words}
+        tagger = cls(Network(encoder, len(tags)).to(place), pieces, tags, vocabulary)
+        run = f"{fingerprint(documents)} {embeddings} {epochs} {seed}"
+        Trainer(tagger.network, epochs, seed).fit(
+            tagger._examples(documents), tagger._examples(development), checkpoint, run
+        )
+        return tagger
+
+    def _examples(self, documents: Sequence[Document]) -> Examples:
+        sentences = [sentence for sentence in sentences_of(documents) if sentence.tags]
+        number = {tag: index for index, tag in enumerate(self.tags)}
+        return Examples(
+            list(self.pieces.windows([sentence.words for sentence in sentences])),
+            torch.tensor([number.get(tag, -1) for s in sentences for tag in s.tags]),
+        )
+
+    def tag(self, sentences: Sequence[Words], domains: Sequence[str] = ()) -> list[list[str]]:
+        with progress("Tagging", sum(map(len, sentences))) as advance:
+            numbers = self.network.predict(list(self.pieces.windows(sentences)), advance)
+        tags = (self.tags[number] for number in numbers.tolist())
+        return [list(islice(tags, len(words))) for words in sentences]
+
+    def unknown(self, words: Collection[str]) -> set[str]:
+        return set(words) - self.vocabulary
+
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        """The encoder and its tokenizer are included, so the model needs no hub to load."""
+        settings = {
+            "tags": self.tags,
+            "encoder": self.network.encoder.config.to_diff_dict(),
+            "window": [self.pieces.opening, self.pieces.closing, self.pieces.longest],
+        }
+        texts = {
+            "tokenizer": self.pieces.tokenizer.to_str(),
+            "vocabulary": "\n".join(sorted(self.vocabulary)),
+        }
+        arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
+        weights = {name: w.numpy(force=True) for name, w in self.network.state_dict().items()}
+        return settings, arrays | weights
+
+    @classmethod
+    def from_state(cls, settings: dict[str, Any], arrays: Arrays) -> Self:
+        weights = dict(arrays)
+        tokenizer = Tokenizer.from_buffer(weights.pop("tokenizer").tobytes())
+        vocabulary = set(weights.pop("vocabulary").tobytes().decode().split("\n"))
+        config = AutoConfig.for_model(**settings["encoder"])
+        encoder = AutoModel.from_config(config, trust_remote_code=False)
+        network = Network(encoder, len(settings["tags"]))
+        network.load_state_dict({name: torch.from_numpy(w) for name, w in weights.items()})
+        pieces = WordPieces(tokenizer, *settings["window"])
+        return cls(network.to(_device(None)), pieces, settings["tags"], vocabulary)
+
+
+def _pretrained(embeddings: str) -> tuple[torch.nn.Module, WordPieces]:
+    # Its report of the layers that we leave out on purpose would read as a fault.
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        config = AutoConfig.from_pretrained(embeddings, trust_remote_code=False)
+        # The last layers serve the pretraining task more than syntax, and cost as much as any.
+        config.num_hidden_layers -= config.num_hidden_layers // 6
+        encoder = AutoModel.from_pretrained(
+            embeddings, config=config, use_safetensors=True, trust_remote_code=False
+        ).float()
+        tokenizer = AutoTokenizer.from_pretrained(
+            embeddings, add_prefix_space=True, trust_remote_code=False
+        )
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"cannot load the embeddings {embeddings!r} ({str(error).splitlines()[0]}); "
+            "name a model on the Hugging Face hub, or a folder, with safetensors weights"
+        ) from error
+    if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
+        raise InputError(
+            f"{embeddings!r} is not an encoder in the manner of BERT; try {DEFAULT_EMBEDDINGS}"
+        )
+    # RoBERTa keeps two of its positions for padding.
+    longest = min(LONGEST_WINDOW, config.max_position_embeddings - 2)
+    return encoder, WordPieces(
+        tokenizer.backend_tokenizer, tokenizer.cls_token_id, tokenizer.sep_token_id, longest
+    )
+
+
+def _device(name: str | None) -> torch.device:
+    """The named device, or else a GPU if there is one."""
+    try:
+        return torch.zeros(
+            1, device=name or ("cuda" if torch.cuda.is_available() else "cpu")
+        ).device
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f"torch cannot use the device {name!r}; choose cpu, or a GPU") from error
