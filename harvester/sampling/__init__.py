@@ -1,7 +1,7 @@
 """Balanced samples of the stored posts. Harvest once, sample often."""
 
 from harvester.sampling.grid import Grid, corpus_grid, frozen_groups
-from harvester.sampling.rules import PRESETS, Rules
+from harvester.sampling.rules import Rules
 from harvester.sampling.samples import (
     CURRENT,
     IN_SAMPLE,
@@ -17,7 +17,6 @@ __all__ = [
     "CURRENT",
     "IN_SAMPLE",
     "MIGRATIONS",
-    "PRESETS",
     "Grid",
     "Rules",
     "Sample",

@@ -2,12 +2,21 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Literal
+from typing import Any, Literal, Self
 
 import msgspec
 
 from harvester.errors import InputError
 
+PRESETS: dict[str, dict[str, Any]] = {
+    "thesis": {
+        "min_words": 250,
+        "max_words": 750,
+        "min_sentences": 25,
+        "max_sentences": 75,
+        "words_by": "nltk",
+    }
+}
 # Punkt's trained English model would need a download. These stand in for its abbreviations.
 _ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "prof", "st", "jr", "vs", "e.g", "i.e", "a.m", "p.m"}
 
@@ -37,6 +46,14 @@ class Rules(msgspec.Struct, frozen=True):
                     f"lower --min-{unit} or raise --max-{unit}"
                 )
 
+    @classmethod
+    def from_preset(cls, preset: str | None, **changes: Any) -> Self:
+        """The preset's rules, or the default ones, with those of the changes that are not None."""
+        if preset is not None and preset not in PRESETS:
+            raise InputError(f"there is no preset {preset!r}; choose from {', '.join(PRESETS)}")
+        given = {name: value for name, value in changes.items() if value is not None}
+        return cls(**{**PRESETS.get(preset or "", {}), **given})
+
     @property
     def reads_text(self) -> bool:
         """Whether the stored word count is too little to decide on a post."""
@@ -51,13 +68,6 @@ class Rules(msgspec.Struct, frozen=True):
         return self.words_by != "nltk" or _within(
             sum(len(tokenize(sentence)) for sentence in sentences), self.min_words, self.max_words
         )
-
-
-PRESETS = {
-    "thesis": Rules(
-        min_words=250, max_words=750, min_sentences=25, max_sentences=75, words_by="nltk"
-    )
-}
 
 
 def _within(count: int, least: int, most: int | None) -> bool:

@@ -1,0 +1,148 @@
+"""The file formats, and the dealing of a stream of posts into files of bounded size."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from operator import attrgetter
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from harvester.records import Post
+
+Format = Literal["jsonl", "parquet", "csv", "conllu", "txt"]
+Fields = tuple[str, ...]
+Write = Callable[[Sequence[Post]], object]
+# Opens a file, and yields the function that adds a batch of posts to it.
+Opener = Callable[[Path], AbstractContextManager[Write]]
+
+ALL_FIELDS: Fields = Post.__struct_fields__
+TEXT_FIELDS: Fields = ("title", "text")
+NUMBER_FIELDS: Fields = ("age", "birth_year")
+SHARD_SIZE = 10_000  # posts
+BATCH = 1000  # posts held in memory for each group
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+class Shard(msgspec.Struct, frozen=True):
+    path: str  # from the export's folder
+    group: str | None
+    posts: int
+    bytes: int
+    sha256: str
+
+
+def jsonl(fields: Fields) -> Opener:
+    record, values = msgspec.defstruct("Record", fields), attrgetter(*fields)
+    encode = msgspec.json.Encoder().encode_lines
+
+    def lines(posts: Sequence[Post]) -> bytes:
+        return encode([record(*values(post)) for post in posts])
+
+    return _appending(lines)
+
+
+def csv(fields: Fields) -> Opener:
+    values = attrgetter(*fields)
+
+    def rows(posts: Sequence[Post]) -> bytes:
+        return "".join([",".join(map(_cell, values(post))) + "\r\n" for post in posts]).encode()
+
+    # Without the byte-order mark, Excel reads the file in the computer's legacy encoding.
+    return _appending(rows, header=(",".join(fields) + "\r\n").encode("utf-8-sig"))
+
+
+def parquet(fields: Fields) -> Opener:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    schema = pa.schema((f, pa.int64() if f in NUMBER_FIELDS else pa.string()) for f in fields)
+    repetitive = [field for field in fields if field not in ("id", "author", *TEXT_FIELDS)]
+
+    @contextmanager
+    def opened(path: Path) -> Iterator[Write]:
+        with ParquetWriter(path, schema, use_dictionary=repetitive) as writer:
+            yield lambda posts: writer.write_table(
+                pa.table([list(map(attrgetter(field), posts)) for field in fields], schema=schema)
+            )
+
+    return opened
+
+
+def text(render: Callable[[Sequence[Post]], str]) -> Opener:
+    return _appending(lambda posts: render(posts).encode())
+
+
+def plain_text(posts: Sequence[Post]) -> str:
+    """Title and body. A form feed ends each post: white space to other tools, and never in one."""
+    return "".join(f"{post.title}\n\n{post.text}".replace("\f", " ") + "\n\n\f\n" for post in posts)
+
+
+def _appending(encode: Callable[[Sequence[Post]], bytes], header: bytes = b"") -> Opener:
+    @contextmanager
+    def opened(path: Path) -> Iterator[Write]:
+        with path.open("wb") as file:
+            file.write(header)
+            yield lambda posts: file.write(encode(posts))
+
+    return opened
+
+
+def _cell(value: str | int | None) -> str:
+    # The csv module copies a character at a time, which makes the export three times as slow.
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    guard = "'" if value.lstrip().startswith(_FORMULA_STARTS) else ""
+    return '"' + guard + value.replace('"', '""') + '"'
+
+
+class Sharder(ExitStack):
+    """Writes one group's posts to numbered files. On the way out it closes any that is open."""
+
+    def __init__(
+        self, root: Path, group: str | None, suffix: str, opener: Opener, shard_size: int
+    ) -> None:
+        super().__init__()
+        self._root, self._group, self._suffix = root, group, suffix
+        self._opener, self._shard_size = opener, shard_size
+        self._shards: list[Shard] = []
+        self._batch: list[Post] = []
+        self._written = 0  # to the open file
+
+    def add(self, post: Post) -> None:
+        self._batch.append(post)
+        if len(self._batch) == min(BATCH, self._shard_size - self._written):
+            self._flush()
+            if self._written == self._shard_size:
+                self._end_shard()
+
+    def finish(self) -> list[Shard]:
+        if self._batch:
+            self._flush()
+        if self._written:
+            self._end_shard()
+        return self._shards
+
+    @property
+    def _path(self) -> Path:
+        name = f"part-{len(self._shards):05}.{self._suffix}"
+        return self._root / "data" / (self._group or "") / name
+
+    def _flush(self) -> None:
+        if not self._written:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._write = self.enter_context(self._opener(self._path))
+        self._write(self._batch)
+        self._written += len(self._batch)
+        self._batch = []
+
+    def _end_shard(self) -> None:
+        self.close()
+        path = self._path
+        with path.open("rb") as file:
+            checksum = hashlib.file_digest(file, "sha256").hexdigest()
+        name = path.relative_to(self._root).as_posix()
+        self._shards.append(Shard(name, self._group, self._written, path.stat().st_size, checksum))
+        self._written = 0

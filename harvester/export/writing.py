@@ -1,0 +1,156 @@
+"""Streams posts from one snapshot of the corpus into a folder that appears whole or not at all."""
+
+import glob
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harvester import coverage, sampling, store
+from harvester.console import progress
+from harvester.errors import InputError, TryAgain
+from harvester.export import history, shards
+from harvester.export.manifest import (
+    Manifest,
+    Settings,
+    describe_export,
+    files_of_export,
+    write_manifest,
+)
+from harvester.files import atomic_folder
+from harvester.groups import Groups
+from harvester.records import Post
+from harvester.workspace import Workspace
+
+WAIT_FOR_EXPORT_SECONDS = 600
+_FILE_BROWSER_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+class Annotator(NamedTuple):
+    """Tagging lives in a package above this one, which passes it in."""
+
+    conllu: Callable[[Sequence[Post]], str]
+    models: dict[str, Any]
+
+
+def write_export(
+    workspace: Workspace, folder: Path, settings: Settings, annotator: Annotator | None = None
+) -> Manifest:
+    """Writes the export, in place of an earlier one in that folder but of nothing else."""
+    folder = folder.expanduser().resolve()
+    opener = _opener(settings, annotator)
+    with (
+        workspace.open(sampling.MIGRATIONS, coverage.MIGRATIONS, history.MIGRATIONS) as db,
+        workspace.lock("export", wait=WAIT_FOR_EXPORT_SECONDS),
+    ):
+        _check_destination(folder)
+        groups = _groups(workspace, settings)
+        _remove_drafts(folder)
+
+        db.begin()  # Counts, rows and manifest must agree, even while a harvest goes on.
+        erasures = history.erasures(db)
+        sample = None if settings.sample is None else sampling.describe(db, settings.sample)
+        selection = (sampling.IN_SAMPLE, [sample.name]) if sample else ("settled", [])
+        total = db["posts"].count_where(*selection)
+        if not total:
+            raise InputError(
+                f"the sample {sample.name!r} is empty; harvest more, or export --all"
+                if sample
+                else "the corpus has no settled posts; harvest some first"
+            )
+        with atomic_folder(folder) as draft:
+            with progress("Exporting", total) as advance:
+                posts = store.stream_posts(db, *selection)
+                written, members = _write_shards(draft, posts, settings, groups, opener, advance)
+            models = annotator.models if annotator else {}
+            manifest = describe_export(
+                db, settings, selection, written, sample, groups.bands, models
+            )
+            write_manifest(draft, manifest)
+            db.rollback()
+
+            _check_destination(folder)
+            # Recorded before it appears: a kill must not leave an export that erasure cannot name.
+            with store.transaction(db):
+                if history.erasures(db) != erasures:
+                    raise TryAgain("posts were erased during the export; run it again")
+                number = history.remember(db, folder, settings.format, members)
+        history.drop_replaced(db, folder, number)
+    return manifest
+
+
+def _write_shards(
+    draft: Path,
+    posts: Iterable[Post],
+    settings: Settings,
+    groups: Groups,
+    opener: shards.Opener,
+    advance: Callable[[float], None],
+) -> tuple[list[shards.Shard], bytearray]:
+    sharders: dict[str | None, shards.Sharder] = {}
+    members, posts = bytearray(), iter(posts)
+    with ExitStack() as stack:
+        while batch := list(islice(posts, shards.BATCH)):
+            for post in batch:
+                group = _group(post, settings, groups)
+                if group not in sharders:
+                    sharders[group] = stack.enter_context(
+                        shards.Sharder(draft, group, settings.format, opener, settings.shard_size)
+                    )
+                sharders[group].add(post)
+            members += history.marks(post.id for post in batch)
+            advance(len(batch))
+        written = [shard for sharder in sharders.values() for shard in sharder.finish()]
+    return sorted(written, key=lambda shard: shard.path), members
+
+
+def _group(post: Post, settings: Settings, groups: Groups) -> str | None:
+    """The post's folder. An author who is in no group is exported all the same."""
+    if settings.by is None:
+        return None
+    ungrouped = post.gender if settings.by == "gender" else "other"
+    return groups.on(settings.by, post.gender, post.birth_year) or ungrouped
+
+
+def _groups(workspace: Workspace, settings: Settings) -> Groups:
+    if settings.bands:
+        return Groups.from_bands(settings.bands)
+    return sampling.frozen_groups(workspace) if settings.by in ("age", "crossed") else Groups()
+
+
+def _opener(settings: Settings, annotator: Annotator | None) -> shards.Opener:
+    match settings.format:
+        case "jsonl":
+            return shards.jsonl(settings.fields)
+        case "csv":
+            return shards.csv(settings.fields)
+        case "parquet":
+            return shards.parquet(settings.fields)
+        case "txt":
+            return shards.text(shards.plain_text)
+        case "conllu" if annotator:
+            return shards.text(annotator.conllu)
+    raise ValueError(f"no writer for {settings.format!r}; `adapt.export` has one for CoNLL-U")
+
+
+def _check_destination(folder: Path) -> None:
+    if folder.is_file():
+        raise InputError(f"{folder} is a file; name a new or empty folder")
+    if Path.cwd().is_relative_to(folder):
+        raise InputError(f"an export replaces its folder, and you are in {folder}; name a new one")
+    ours = files_of_export(folder)
+    ours |= {parent for path in ours for parent in path.parents}
+    for path in folder.rglob("*"):
+        if path not in ours and path.name not in _FILE_BROWSER_LITTER:
+            raise InputError(
+                f"{folder} holds {path.relative_to(folder)}, which no export wrote; "
+                "name a new or empty folder"
+            )
+
+
+def _remove_drafts(folder: Path) -> None:
+    """A killed export leaves posts in a hidden folder, where no erasure would look for them."""
+    for draft in folder.parent.glob(f".{glob.escape(folder.name)}.????????.part"):
+        shutil.rmtree(draft, ignore_errors=True)
