@@ -32,6 +32,9 @@ def create_corpus(db: Database) -> None:
             subreddit, month, age, stated_in
         )""")
     db.execute("CREATE TABLE tombstones (slot INTEGER PRIMARY KEY)")
+    db.execute(
+        "CREATE TABLE finished_dumps (digest TEXT, request TEXT, PRIMARY KEY (digest, request))"
+    )
     db.execute("CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)")
     db.execute("""
         CREATE TABLE runs (

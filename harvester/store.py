@@ -1,4 +1,4 @@
-"""Reads and writes the corpus: posts, tombstones, settings and the history of runs."""
+"""Reads and writes the corpus: posts, tombstones, finished dumps, settings and runs."""
 
 from __future__ import annotations
 
@@ -88,6 +88,15 @@ def stored(db: Database, ids: Iterable[str]) -> set[str]:
     return {post_id for (post_id,) in db.execute(query, [_json(list(ids))])}
 
 
+def settle(db: Database, ids: Iterable[str]) -> None:
+    """Opens posts to sampling and export, once they are known to have outlived their first days."""
+    query = (
+        "UPDATE posts SET settled = 1 WHERE NOT settled AND id IN (SELECT value FROM json_each(?))"
+    )
+    with transaction(db):
+        db.execute(query, [_json(list(ids))])
+
+
 def add_tombstones(db: Database, ids: Iterable[str]) -> None:
     """Keeps posts or authors, named by their keyed hashes, out of every later harvest."""
     with transaction(db):
@@ -100,6 +109,16 @@ def tombstoned(db: Database, ids: Iterable[str]) -> set[str]:
     by_slot = {_slot(name): name for name in ids}
     query = "SELECT slot FROM tombstones WHERE slot IN (SELECT value FROM json_each(?))"
     return {by_slot[slot] for (slot,) in db.execute(query, [_json(list(by_slot))])}
+
+
+def finish_dump(db: Database, digest: str, request: str) -> None:
+    with transaction(db):
+        db.execute("INSERT OR IGNORE INTO finished_dumps VALUES (?, ?)", [digest, request])
+
+
+def dump_is_finished(db: Database, digest: str, request: str) -> bool:
+    query = "SELECT 1 FROM finished_dumps WHERE digest = ? AND request = ?"
+    return db.execute(query, [digest, request]).fetchone() is not None
 
 
 def get_setting(db: Database, name: str, default: Any = None) -> Any:

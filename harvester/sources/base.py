@@ -1,18 +1,37 @@
 """The record that every source yields, and the posts that a harvest asks for."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
+import time
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
 
 import msgspec
 
+from harvester.dates import parse_instant
+from harvester.errors import InputError
+
+# What a file holds for one post: its fields under Reddit's names, or the reason why it is skipped.
+Record = Mapping[str, Any] | str
+# All that is read of a record. Only comments have a `body`.
+FIELDS = (
+    *("id", "subreddit", "created_utc", "title", "selftext", "author"),
+    *("removed_by_category", "_meta", "body"),
+)
+
 _LAST_SECOND = 4_102_444_800  # 2100
+_SUBREDDIT = re.compile(r"[a-z0-9][a-z0-9_]{1,23}")
+_SUBREDDIT_LINK = re.compile(r"(?:https?://)?(?:\w+\.)?reddit\.com/r/([\w+]+)(?:[/?#].*)?")
+_PROFILE = re.compile(r"(?:^/?|[\s,+]/?|reddit\.com/)(?:u/|user/|(?:r/)?u_)")
 _NO_ACCOUNT = {"", "[deleted]", "[removed]", "None"}
 _REMOVAL_NOTICE = re.compile(
     r"\s*\\?\[ ?(?:(?:removed|deleted)\\?\]\s*\Z|(?:removed|deleted) by (?:user|reddit|moderator))",
     re.IGNORECASE,
 )
 _OVERWRITTEN = re.compile(r"mass (?:deleted|edited) (?:and anonymi[sz]ed )?with \[?redact", re.I)
+
+
+class NotADump(InputError):
+    """A file holds something other than posts. Among the files of a folder, it is passed over."""
 
 
 class RawPost(msgspec.Struct, frozen=True):
@@ -26,6 +45,10 @@ class RawPost(msgspec.Struct, frozen=True):
     author: str | None = None  # None for a missing or deleted account
     removed: bool = False  # by its author, a moderator or Reddit
 
+    @property
+    def month(self) -> str:
+        return time.strftime("%Y-%m", time.gmtime(self.created))
+
     def __repr__(self) -> str:
         return "RawPost(...)"
 
@@ -36,6 +59,19 @@ class Selection(msgspec.Struct, frozen=True):
     subreddits: tuple[str, ...]
     after: int | None = None
     before: int | None = None
+
+    @classmethod
+    def of(
+        cls, subreddits: Iterable[str], after: str | None = None, before: str | None = None
+    ) -> Self:
+        """From names, links and dates as people write them."""
+        names = [name for written in subreddits for name in _subreddit_names(written)]
+        if not names:
+            raise InputError("say which subreddit to harvest, as in `--subreddit relationships`")
+        start, end = (None if day is None else parse_instant(day) for day in (after, before))
+        if start is not None and end is not None and start >= end:
+            raise InputError("no time lies in the range: --after must be earlier than --before")
+        return cls(tuple(dict.fromkeys(names)), start, end)
 
     def holds(self, post: RawPost) -> bool:
         return (
@@ -73,12 +109,37 @@ def parse_post(record: Mapping[str, Any]) -> RawPost | None:
     )
 
 
-def _seconds(value: Any) -> int | None:
+def holds_comments(name: str) -> NotADump:
+    return NotADump(
+        f"{name} holds comments, not posts; give the submissions file that goes with it "
+        "(RS_... or ..._submissions)"
+    )
+
+
+def _subreddit_names(written: str) -> list[str]:
+    """The names in `r/Relationships`, in a link, or in a list joined by `+` or commas."""
+    text = written.strip().lower()
+    if _PROFILE.search(text):
+        raise InputError("--subreddit takes a community; a person's own posts are never looked up")
+    if link := _SUBREDDIT_LINK.fullmatch(text):
+        text = link[1]
+    names = [part.strip("/").removeprefix("r/") for part in re.split(r"[\s,+]+", text) if part]
+    if not names or not all(map(_SUBREDDIT.fullmatch, names)):
+        raise InputError(
+            f"{written[:40]!r} is not a subreddit; give its name (letters, digits and "
+            "underscores), r/NAME or a link to it"
+        )
+    return names
+
+
+def _seconds(value: object) -> int | None:
+    """Dumps write epoch seconds as integers, floats or strings; tables also write dates."""
     try:
-        seconds = int(float(value))
-    except (TypeError, ValueError, OverflowError):
+        if not isinstance(value, int | float) or value >= _LAST_SECOND:
+            value = parse_instant(str(value)) if value else 0
+        return int(value) if 0 < value < _LAST_SECOND else None
+    except (InputError, ValueError, OverflowError):
         return None
-    return seconds if 0 < seconds < _LAST_SECOND else None
 
 
 def _is_removed(record: Mapping[str, Any], title: str, body: str) -> bool:

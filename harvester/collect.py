@@ -1,0 +1,118 @@
+"""One harvest from start to end: read a source, store what qualifies, top up the sample."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from harvester import erasure, sampling, store
+from harvester.errors import InputError, TryAgain
+from harvester.pipeline import Intake
+from harvester.sources.base import Selection
+from harvester.sources.dumps import find_dumps
+from harvester.sources.local import DumpHarvest
+from harvester.workers import default_jobs
+from harvester.workspace import Workspace
+
+DEFAULT_SOURCE = "arctic-shift"
+
+
+class Request(msgspec.Struct, frozen=True):
+    """What to harvest, and from where: dumps if any are given, or else a network source."""
+
+    selection: Selection
+    dumps: tuple[Path, ...] = ()
+    source: str | None = None
+    api_url: str | None = None
+    reread: bool = False  # also the dumps that were finished for this selection
+    author_model: Path | None = None
+    jobs: int | None = None
+
+
+class Harvest(msgspec.Struct, frozen=True):
+    """`read` is `stored` and the sum of `dropped`. With `failures`, the harvest is incomplete."""
+
+    read: int
+    stored: int
+    dropped: dict[str, int]
+    gaps: list[object]
+    erased: int  # stored earlier, and found to have been removed since
+    failures: list[str]
+    finished_dumps: list[str]  # not read, because an earlier run had finished them
+    sample: sampling.Sample
+
+
+def collect(
+    workspace: Workspace, request: Request, hook: erasure.ErasureHook | None = None
+) -> Harvest:
+    """Harvests into the workspace, making it if need be. `hook` erases what a post has led to."""
+    selection, model, dumps, source = request.selection, None, None, None
+    with ExitStack() as stack:
+        if request.dumps:
+            if request.source or request.api_url:
+                raise InputError("give --dump or a network source (--source, --api-url), not both")
+            dumps = DumpHarvest(find_dumps(request.dumps), selection, request.reread)
+            stack.enter_context(dumps)
+        else:
+            from harvester.sources import network
+
+            source = network.open_source(request.source or DEFAULT_SOURCE, request.api_url)
+        if request.author_model:
+            from classifier.author import AuthorModel
+
+            model = AuthorModel.load(request.author_model)
+
+        db = stack.enter_context(workspace.open(create=True))
+        stack.enter_context(workspace.lock("harvest"))
+        jobs = request.jobs or default_jobs()
+        intake = Intake(workspace, db, hook=hook, author_model=model, jobs=jobs)
+        with _recorded(intake, selection, source.name if source else "dump"):
+            if dumps:
+                dumps.run(intake)
+            elif source:
+                network.harvest_network(intake, selection, source)
+            erasure.scrub(db)
+            sample = sampling.top_up(workspace)
+    return Harvest(
+        **_account(intake),
+        gaps=intake.gaps,
+        failures=intake.failures,
+        finished_dumps=dumps.finished_before if dumps else [],
+        sample=sample,
+    )
+
+
+def _account(intake: Intake) -> dict:
+    funnel = intake.funnel
+    dropped = dict(sorted(funnel.dropped.items(), key=lambda drop: (-drop[1], drop[0])))
+    return {
+        "read": funnel.read,
+        "stored": funnel.stored,
+        "dropped": dropped,
+        "erased": intake.erased,
+    }
+
+
+@contextmanager
+def _recorded(intake: Intake, selection: Selection, source: str) -> Iterator[None]:
+    """Adds the harvest to the history of runs, however it ends."""
+    started = time.time()
+
+    def record(outcome: str) -> None:
+        details = {"source": source, **msgspec.structs.asdict(selection), **_account(intake)}
+        store.record_run(intake.db, "harvest", started=started, outcome=outcome, details=details)
+
+    try:
+        yield
+    except BaseException as error:
+        # On a full disk these fail too, and must not hide the first error. The next run scrubs.
+        with suppress(sqlite3.Error, TryAgain):
+            record("interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
+            erasure.scrub(intake.db)
+        raise
+    record("incomplete" if intake.failures else "done")

@@ -1,0 +1,131 @@
+"""`harvest --subreddit NAME`: the command that runs when no other is named."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from harvester.console import (
+    DEFAULT_WORKSPACE,
+    JsonOption,
+    WorkspaceOption,
+    log,
+    print_json,
+    print_table,
+)
+from harvester.errors import InputError
+
+if TYPE_CHECKING:
+    from harvester.collect import Harvest
+
+
+def collect_command(
+    ctx: typer.Context,
+    subreddit: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A subreddit to harvest, or a link to it. Repeatable."),
+    ] = None,
+    dump: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="PATH",
+            help="Read this file or folder (- is standard input), not the network. Repeatable.",
+        ),
+    ] = None,
+    after: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Take posts from this time on (UTC).")
+    ] = None,
+    before: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Take posts up to, but not at, this time.")
+    ] = None,
+    source: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="arctic-shift (the default), pullpush, pushshift or reddit."
+        ),
+    ] = None,
+    api_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Replace the source's scheme and host.")
+    ] = None,
+    reread: Annotated[
+        bool, typer.Option("--reread", help="Also read dumps that an earlier run has finished.")
+    ] = False,
+    author_model: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="MODEL", help="A model from `harvest train author`, in place of ours."
+        ),
+    ] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=64,
+            metavar="N",
+            help="Processes that anonymise (default: one a core, up to 8).",
+        ),
+    ] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    as_json: JsonOption = False,
+) -> None:
+    """Build a Reddit corpus balanced by age and gender, and adapt models to each group.
+
+    With no command, collects posts whose authors state their age, stores them pseudonymised, and
+    tops up the balanced sample `current`.
+
+    Example: harvest --subreddit relationships --after 2024-01 --before 2024-02
+    """
+    if ctx.invoked_subcommand:
+        return _refuse_own_options(ctx)
+    from harvester.collect import Request, collect
+    from harvester.sources.base import Selection
+    from harvester.workspace import Workspace
+
+    selection = Selection.of(subreddit or [], after, before)
+    request = Request(selection, tuple(dump or ()), source, api_url, reread, author_model, jobs)
+    # What erasure must reach beyond this package is supplied from above, as the context's object.
+    harvest = collect(Workspace(workspace), request, hook=ctx.obj)
+    if as_json:
+        print_json(harvest)
+    else:
+        _print_harvest(harvest)
+    if harvest.finished_dumps:
+        first, *others = harvest.finished_dumps
+        names = f"{first} and {len(others):,} more" if others else first
+        log(f"not read, since an earlier run finished the same request (see --reread): {names}")
+    for failure in harvest.failures:
+        log(f"harvest: {failure}")
+    if harvest.failures:
+        raise typer.Exit(1)
+    return None
+
+
+def _refuse_own_options(ctx: typer.Context) -> None:
+    # Ignored, `harvest --workspace a forget ...` would erase posts of the default workspace.
+    for option in ctx.command.params:
+        origin = ctx.get_parameter_source(option.name or "")
+        if origin and origin.name == "COMMANDLINE":
+            raise InputError(
+                f"{option.opts[0]} stands before `{ctx.invoked_subcommand}`; put a command's "
+                "options after its name, and harvest in a call of its own"
+            )
+
+
+def _print_harvest(harvest: Harvest) -> None:
+    counts = [
+        ("read", harvest.read),
+        *((f"  {reason}", count) for reason, count in harvest.dropped.items()),
+        ("stored", harvest.stored),
+    ]
+    rows = [(name, count, f"{count / (harvest.read or 1):.1%}") for name, count in counts]
+    print_table("Harvest", ["posts", "number", "share"], rows)
+    if harvest.erased:
+        print(f"Erased {harvest.erased:,} stored posts that have since been removed from Reddit.")
+    for gap in harvest.gaps:
+        print(f"Gap: {gap}")
+    sample = harvest.sample
+    genders = ", ".join(f"{count:,} {gender}" for gender, count in sample.grid.genders.items())
+    print(f"The sample `{sample.name}` holds {sample.posts:,} posts: {genders}.")
+    print("Next: `harvest status` shows the corpus, and `harvest export DIR` writes the sample.")

@@ -1,0 +1,219 @@
+"""Finds dump files, tells their formats apart, and reads the posts of a selection from them."""
+
+import hashlib
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import IO
+
+import msgspec
+
+from harvester import files
+from harvester.errors import InputError, TryAgain
+from harvester.funnel import TOO_LONG, UNREADABLE
+from harvester.sources import convokit, lines, tables
+from harvester.sources.base import NotADump, RawPost, Record, Selection, holds_comments, parse_post
+
+MAX_POST = 1_000_000  # characters; the longest Reddit post on record has 430,000
+_BATCH_POSTS = 200
+_BATCH_BLOCKS = 32
+_SUFFIXES = ("", ".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".zip")
+_SAMPLES, _SAMPLE_BYTES = 64, 2**18
+
+
+class Damaged(TryAgain):
+    """A file is cut off or corrupt."""
+
+
+class Batch(msgspec.Struct):
+    """The wanted posts of one stretch of a file, and what else was met there."""
+
+    posts: list[RawPost] = []
+    dropped: Counter[str] = msgspec.field(default_factory=Counter)
+    others: Counter[str] = msgspec.field(default_factory=Counter)  # some posts of other subreddits
+    out_of_range: set[tuple[str, str]] = set()  # subreddits and months
+    position: int = 0  # bytes of the file read so far
+
+
+class Dump(msgspec.Struct, frozen=True):
+    """A file, a ConvoKit folder or a stream."""
+
+    path: Path
+    named: bool = True  # False if it was found in a folder, and so may be anything
+
+    @property
+    def name(self) -> str:
+        return files.display_name(self.path)
+
+    @property
+    def parts(self) -> list[Path]:
+        """The files that hold it; none for a pipe, which can be read only once."""
+        if self.path == files.STDIN:
+            return []
+        inside = [self.path / convokit.UTTERANCES, self.path / convokit.CONVERSATIONS]
+        return [part for part in (inside if self.path.is_dir() else [self.path]) if part.is_file()]
+
+    @property
+    def size(self) -> int:
+        return sum(part.stat().st_size for part in self.parts)
+
+    def digest(self) -> str | None:
+        """Tells contents apart, whatever the file is called."""
+        return "".join(map(_digest, self.parts)) or None
+
+
+def find_dumps(paths: Sequence[Path]) -> list[Dump]:
+    """The files that the paths stand for, each once, with those of folders in order of name."""
+    dumps: dict[Path, Dump] = {}
+    for path in map(Path.expanduser, map(Path, paths)):
+        if path != files.STDIN and not path.exists():
+            raise InputError(f"there is no file or folder {path}; check --dump")
+        found = list(_walk(path)) if path != files.STDIN and path.is_dir() else [path]
+        if not found:
+            raise InputError(
+                f"there is no dump in {path}; give a folder of JSON lines (plain, .zst, .xz, .bz2 "
+                "or .gz), CSV or Parquet files, or a ConvoKit corpus"
+            )
+        for each in found:
+            dumps.setdefault(each.absolute(), Dump(each, named=each == path))
+    return list(dumps.values())
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    if (folder / convokit.UTTERANCES).exists():
+        yield folder
+        return
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_dir():
+            # A link to a folder above would lead round in a circle.
+            if not folder.resolve().is_relative_to(path.resolve()):
+                yield from _walk(path)
+        elif path.is_file() and (
+            files.plain_suffix(path) in _SUFFIXES
+            or path.suffix.lower() in files.COMPRESSED_SUFFIXES
+        ):
+            yield path
+
+
+def _digest(path: Path) -> str:
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        if size <= _SAMPLES * _SAMPLE_BYTES or path.suffix.lower() not in files.COMPRESSED_SUFFIXES:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+        # A change in a compressed file shifts all that follows, and the checksum at its end.
+        digest = hashlib.sha256(str(size).encode())
+        for sample in range(_SAMPLES):
+            file.seek((size - _SAMPLE_BYTES) * sample // (_SAMPLES - 1))
+            digest.update(file.read(_SAMPLE_BYTES))
+        return digest.hexdigest()
+
+
+def read_dump(dump: Dump, selection: Selection) -> Iterator[Batch]:
+    """Yields all that a damaged dump still holds before it raises `Damaged`."""
+    batch, stretches, kinds = Batch(), 0, Counter[str]()
+    try:
+        for records, batch.position in _records(dump, selection):
+            for record in records:
+                kinds[_sort(record, selection, batch)] += 1
+            stretches += 1
+            if stretches == _BATCH_BLOCKS or len(batch.posts) >= _BATCH_POSTS:
+                _require_posts(dump, kinds)
+                yield batch
+                batch, stretches = Batch(), 0
+    except (*files.DAMAGED, OSError) as error:
+        # bz2 and Parquet report damage as an OSError, but without a number.
+        if isinstance(error, OSError) and error.errno:
+            raise
+        yield batch
+        raise Damaged(
+            f"{dump.name} is cut off or damaged; the posts before the damage are kept, and the "
+            "rest will be read when you have copied or downloaded it again"
+        ) from None
+    except UnicodeDecodeError:
+        raise InputError(f"{dump.name} is not UTF-8 text; save it as UTF-8") from None
+    _require_posts(dump, kinds)
+    yield batch
+
+
+def _sort(record: Record, selection: Selection, batch: Batch) -> str:
+    """Puts a record in its place in the batch, and says what kind of thing it is."""
+    if isinstance(record, str):
+        batch.dropped[record] += 1
+        return "line"
+    if "body" in record and "title" not in record:
+        return "comment"
+    post, subreddit = parse_post(record), record.get("subreddit")
+    if isinstance(subreddit, str) and subreddit and subreddit.lower() not in selection.subreddits:
+        batch.others[subreddit] += 1
+    elif post is None:
+        batch.dropped[UNREADABLE] += 1
+    elif not selection.holds(post):
+        batch.out_of_range.add((post.subreddit.lower(), post.month))
+    elif len(post.title) + len(post.body) > MAX_POST:
+        batch.dropped[TOO_LONG] += 1
+    else:
+        batch.posts.append(post)
+    return "post" if post else "object"
+
+
+def _require_posts(dump: Dump, kinds: Counter[str]) -> None:
+    if kinds["post"]:
+        return
+    if kinds["comment"]:
+        raise holds_comments(dump.name)
+    if not kinds:
+        raise NotADump(f"{dump.name} holds no posts: it is empty; check --dump")
+    if kinds["object"]:
+        raise NotADump(
+            f"{dump.name} holds no Reddit posts; each needs id, subreddit, created_utc and title"
+        )
+    raise NotADump(
+        f"{dump.name} is not a dump: it should be UTF-8 JSON lines with a post on each line, CSV, "
+        "Parquet or a ConvoKit corpus (`jq -c '.[]'` turns a JSON array into lines)"
+    )
+
+
+def _records(dump: Dump, selection: Selection) -> Iterator[tuple[list[Record], int]]:
+    """Records a stretch at a time, and how far into the file each stretch ends."""
+    with ExitStack() as stack:
+        if dump.path != files.STDIN and dump.path.is_dir():
+            yield from ((records, 0) for records in convokit.read_convokit(dump.path))
+            return
+        file = (
+            sys.stdin.buffer
+            if dump.path == files.STDIN
+            else stack.enter_context(dump.path.open("rb"))
+        )
+        on_disk = bool(dump.parts)
+        stream = files.decompressed(file)
+        stretches = _by_format(dump, stream, selection, on_disk and stream is file)
+        for records in stack.enter_context(closing(stretches)):
+            yield records, file.tell() if on_disk else 0
+
+
+def _by_format(
+    dump: Dump, stream: IO[bytes], selection: Selection, seekable: bool
+) -> Iterator[list[Record]]:
+    head = stream.peek(1)
+    if head.startswith((b"PAR1", b"PK\x03\x04")) and not seekable:
+        raise InputError(
+            f"{dump.name} is Parquet or zip, which cannot be streamed; give the file itself"
+        )
+    if head.startswith(b"PAR1"):
+        return tables.read_parquet(stream, dump.name, selection.subreddits)
+    if head.startswith(b"PK\x03\x04"):
+        return convokit.read_convokit(dump.path)
+    if files.plain_suffix(dump.path) in (".csv", ".tsv") or _looks_like_table(head):
+        return tables.read_csv(files.as_text(stream), dump.name)
+    # A thread that waits on a pipe could not be stopped by Ctrl-C.
+    return lines.read_submissions(stream, selection.subreddits, overlap=bool(dump.parts))
+
+
+def _looks_like_table(head: bytes) -> bool:
+    above, *_ = re.split(rb"[{\[]", head, maxsplit=1)
+    return bool(re.search(rb"(?i)(?:^|[\s,;|\"_\xbf])id\"?[,;\t|]", above))

@@ -1,0 +1,67 @@
+"""Finds the few lines of a block of JSON lines that are worth parsing, at gigabytes a second."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+_FIELD = b'"subreddit":'
+_LOWER_CASE = 0x2020_2020_2020_2020  # the bit in which ASCII capitals differ
+_MARGIN = 24  # the field, a space, a quote and eight bytes of the name
+
+
+def candidate_lines(block: memoryview, subreddits: Iterable[str]) -> list[bytes]:
+    """Every line but those that name a subreddit, and only subreddits that are not wanted.
+
+    So a broken line, or one spaced in a way not foreseen here, is left for the parser to judge,
+    and so is a crosspost whose parent is wanted. The block ends with a newline.
+    """
+    ends = _where(np.frombuffer(block, np.uint8) == ord("\n"))
+    passed_over = np.zeros(len(ends), bool)
+    if len(block) > _MARGIN:
+        fields, unwanted = _subreddit_fields(block, subreddits)
+        lines = np.searchsorted(ends, fields)
+        passed_over[lines] = True
+        passed_over[lines[~unwanted]] = False
+    kept = np.flatnonzero(~passed_over)
+    starts = np.concatenate([[0], ends + 1])
+    bounds = zip(starts[kept].tolist(), ends[kept].tolist(), strict=True)
+    return [bytes(block[start:end]) for start, end in bounds]
+
+
+def _subreddit_fields(block: memoryview, wanted: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Where the field occurs, and whether each value is surely none of the wanted names."""
+    data = np.frombuffer(block, np.uint8)
+    fours = np.frombuffer(block, "<u4", len(block) // 4)
+    eights = np.ndarray(len(block) - 7, "<u8", block, strides=1)  # one at every byte
+
+    # Wherever the field starts, one of its last four runs of four bytes is aligned.
+    found = fours == _number(_FIELD[5:9])
+    for offset in (6, 7, 8):
+        found |= fours == _number(_FIELD[offset : offset + 4])
+    at = (4 * _where(found)[:, None] - np.arange(5, 9)).ravel()
+    at = at[(at >= 0) & (at < len(block) - _MARGIN)]
+    at = at[(eights[at] == _number(_FIELD[:8])) & (eights[at + 4] == _number(_FIELD[4:]))]
+
+    value = at + len(_FIELD)
+    value += data[value] == ord(" ")
+    unwanted = data[value] == ord('"')
+    names = eights[value + 1] | np.uint64(_LOWER_CASE)
+    for subreddit in wanted:
+        start = f'{subreddit}"'.encode()[:8]
+        mask = _number(b"\xff" * len(start))
+        unwanted &= names & np.uint64(mask) != (_number(start) | _LOWER_CASE) & mask
+    return at, unwanted
+
+
+def _where(mask: np.ndarray) -> np.ndarray:
+    """`np.flatnonzero` for a mask that is nearly all false: it skips eight entries at a time."""
+    whole = len(mask) // 8 * 8
+    groups = np.flatnonzero(mask[:whole].view(np.uint64) != 0)
+    near = np.concatenate(
+        [(8 * groups[:, None] + np.arange(8)).ravel(), np.arange(whole, len(mask))]
+    )
+    return near[mask[near]]
+
+
+def _number(data: bytes) -> int:
+    return int.from_bytes(data, "little")
