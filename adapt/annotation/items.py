@@ -21,7 +21,7 @@ class Offer(msgspec.Struct, frozen=True):
 
     sentences: tuple[Sentence, ...] = ()
     model: str | None = None
-    confidences: tuple[float, ...] = ()  # one a token
+    doubtful: tuple[int, ...] = ()  # ends of tokens where the tag, or the cut, was a close call
 
 
 class Item(msgspec.Struct, frozen=True):

@@ -1,0 +1,88 @@
+"""How far two annotators agree beyond chance (Cohen 1960), on the items that both finished."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+
+import msgspec
+
+from adapt.annotation import gold
+from adapt.annotation.checking import comparable
+from adapt.annotation.gold import Sentences
+from adapt.documents import Task
+from adapt.tokenizer import tokenize
+from harvester.errors import InputError
+from harvester.workspace import Workspace
+
+MOST_CONFUSIONS = 5
+
+
+class Agreement(msgspec.Struct, frozen=True):
+    task: Task
+    items: int
+    decisions: int  # tokens that both cut alike; for boundaries, gaps between tokens
+    observed: float
+    kappa: float | None  # None when both always gave one and the same label
+    cut_differently: int  # tokens of the first annotator that the second lacks
+    confusions: list[tuple[str, str, int]]
+
+
+def cohen_kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
+    first, second = (Counter(labels) for labels in zip(*pairs, strict=True))
+    chance = sum(first[label] * second[label] for label in first) / len(pairs) ** 2
+    observed = sum(a == b for a, b in pairs) / len(pairs)
+    return (observed - chance) / (1 - chance) if chance < 1 else None
+
+
+def agreement(workspace: Workspace, first: str, second: str) -> list[Agreement]:
+    if first == second:
+        raise InputError("name two different annotators")
+    with gold.open_gold(workspace) as db:
+        ours, theirs = (gold.annotations_by(db, name, "state = 'done'") for name in (first, second))
+        both = msgspec.json.encode(list(ours.keys() & theirs.keys())).decode()
+        items = list(gold.find_items(db, "id IN (SELECT value FROM json_each(?))", [both]))
+        names = [name for (name,) in db.execute("SELECT DISTINCT annotator FROM annotations")]
+    results = []
+    for task, labels in (("tagger", _tags), ("splitter", _boundaries)):
+        shared = [item for item in items if item.task == task]
+        pairs, unmatched = [], 0
+        for item in shared:
+            a, b = labels(item.text, ours[item.id][1], theirs[item.id][1])
+            pairs += [(a[place], b[place]) for place in a if place in b]
+            unmatched += len(a.keys() - b.keys())
+        if pairs:
+            differing = Counter(pair for pair in pairs if pair[0] != pair[1])
+            observed = 1 - differing.total() / len(pairs)
+            commonest = [(*pair, count) for pair, count in differing.most_common(MOST_CONFUSIONS)]
+            counts = len(shared), len(pairs)
+            results.append(
+                Agreement(
+                    shared[0].task, *counts, observed, cohen_kappa(pairs), unmatched, commonest
+                )
+            )
+    if not results:
+        raise InputError(
+            f"no item is finished by both {first!r} and {second!r} (annotators so far: "
+            f"{', '.join(sorted(names)) or 'none'}); give the second one the same batch with "
+            "`harvest annotate export DIR --batch N --annotator NAME`"
+        )
+    return results
+
+
+def _tags(text: str, *annotations: Sentences) -> Iterator[dict[Hashable, str]]:
+    """Each one's tags, keyed by the word and the number of characters before it."""
+    for sentences in annotations:
+        tags: dict[Hashable, str] = {}
+        before = 0
+        for sentence in sentences:
+            for word, tag in zip(map(comparable, sentence.words), sentence.tags, strict=True):
+                tags[before, word] = tag
+                before += len(word)
+        yield tags
+
+
+def _boundaries(text: str, *annotations: Sentences) -> Iterator[dict[Hashable, str]]:
+    """Each one's decision after every token but the last."""
+    ends = [{sentence.end for sentence in sentences} for sentences in annotations]
+    places = sorted({end for _, end in tokenize(text)}.union(*ends))[:-1]
+    for marked in ends:
+        yield {place: "boundary" if place in marked else "none" for place in places}

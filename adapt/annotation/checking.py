@@ -1,0 +1,82 @@
+"""Turns what an annotator wrote, on the page or in a file, into a checked annotation."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import msgspec
+
+from adapt.annotation.gold import Sentences
+from adapt.annotation.items import Item, squeezed
+from adapt.annotation.tagset import is_penn
+from adapt.documents import Sentence, Span
+from harvester.errors import InputError
+
+# What word processors do to quotes and dashes. Each character stays one character.
+_PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
+_VISIBLE = re.compile(r"\S")
+_NAME = re.compile(r"\w[\w .@-]{0,39}")
+_TAG_LIKE = re.compile(r"[^a-z]{1,6}")
+
+
+class Written(msgspec.Struct, frozen=True):
+    """A sentence with no offsets, since editors and browsers count them in their own ways."""
+
+    words: tuple[str, ...]
+    tags: tuple[str, ...] = ()  # "" for a word that has none yet
+
+
+def comparable(text: str) -> str:
+    return squeezed(text).translate(_PLAIN)
+
+
+def annotator_name(name: str) -> str:
+    if not _NAME.fullmatch(name := name.strip()):
+        raise InputError("an annotator's name has 1 to 40 letters, digits, spaces or . _ @ -")
+    return name
+
+
+def locate(text: str, pieces: Iterable[str]) -> Iterator[Span]:
+    """The spans of pieces that, white space aside, spell the text from its start."""
+    visible = (found.start() for found in _VISIBLE.finditer(text))
+    for piece in pieces:
+        places = list(islice(visible, len(squeezed(piece))))
+        yield places[0], places[-1] + 1
+
+
+def annotation_of(item: Item, written: Sequence[Written]) -> Sentences:
+    """The item's own characters, cut and tagged as written. Tags may still be missing."""
+    words = [word for sentence in written for word in sentence.words]
+    if not all(sentence.words for sentence in written) or not all(map(str.strip, words)):
+        raise InputError("a sentence or a word is empty; remove it")
+    if comparable("".join(words)) != comparable(item.text):
+        raise InputError(
+            "the characters differ from those drawn; split and merge freely, but leave spelling "
+            "as it is"
+        )
+    found = locate(item.text, words)
+    sentences = []
+    for sentence in written:
+        spans = list(islice(found, len(sentence.words)))
+        bounds = spans[0][0], spans[-1][1]
+        if item.task == "splitter":
+            sentences.append(Sentence(*bounds))
+            continue
+        if len(sentence.tags) not in (0, len(spans)):
+            raise InputError("a sentence needs as many tags as words")
+        check_tags(filter(None, sentence.tags))
+        forms = tuple(item.text[start:end] for start, end in spans)
+        sentences.append(Sentence(*bounds, forms, sentence.tags if any(sentence.tags) else ()))
+    return tuple(sentences)
+
+
+def check_tags(tags: Iterable[str]) -> None:
+    for tag in tags:
+        if not is_penn(tag):
+            # What stands in the wrong column may be a word of the post.
+            named = repr(tag) if _TAG_LIKE.fullmatch(tag) else "one tag"
+            raise InputError(f"{named} is not a Penn tag; `harvest annotate tags` lists them")
+
+
+def is_complete(item: Item, sentences: Sentences) -> bool:
+    return item.task == "splitter" or all(s.tags and all(s.tags) for s in sentences)

@@ -1,0 +1,272 @@
+"""Takes in gold: exported batches that come back, and corpora from outside. All or nothing."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+from sqlite_utils import Database
+
+from adapt.annotation import gold
+from adapt.annotation.checking import annotator_name, check_tags, is_complete, locate
+from adapt.annotation.exporting import FILE_NAMES
+from adapt.annotation.gold import Sentences
+from adapt.annotation.items import DEFAULT_ANNOTATOR, Item, items_of, squeezed
+from adapt.annotation.parts import PARTS, Part
+from adapt.annotation.rejoining import Rejoined, rejoin
+from adapt.corpora import read_corpus
+from adapt.corpora.conllu import file_id
+from adapt.documents import Document, Sentence, Task
+from harvester import store
+from harvester.errors import InputError
+from harvester.files import STDIN, open_text, plain_suffix
+from harvester.records import Post
+from harvester.workspace import Workspace
+
+ALL_TASKS: tuple[Task, ...] = ("tagger", "splitter", "parser")
+_EDITED_SUFFIXES = (".conllu", ".conll", ".txt", ".tsv", "")
+_MAX_EDITED_CHARACTERS = 2**25  # a batch of 10,000 sentences has a fifth of this
+
+
+class Imported(msgspec.Struct):
+    """Counts of items: a sentence for tags and trees, a document for boundaries."""
+
+    added: int = 0  # new gold, or gold that changed
+    known: int = 0  # stored just so already
+    accepted: int = 0  # of those added: a model's suggestions, taken as checked
+    waiting: int = 0  # untouched in the file, so left open
+    erased: int = 0  # left out, because their post has been erased
+    unfit: int = 0  # left out: boundaries of a text that is not their post's
+    ungrouped: int = 0  # stored, but with neither gender nor birth year
+    sentences: dict[Task, dict[Part, int]] = {}  # of those added and known
+
+
+Finished = tuple[Item, Sentences]
+
+
+def import_gold(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    authors: Path | None = None,
+    sentences: int | None = None,
+    *,
+    tasks: Sequence[Task] = ALL_TASKS,
+    annotator: str = DEFAULT_ANNOTATOR,
+    all_checked: bool = False,
+    seed: int = 0,
+) -> Imported:
+    """Imports exported batches, and outside corpora up to about `sentences` for each task."""
+    annotator = annotator_name(annotator)
+    drawn: list[Item] = []
+    if workspace.exists():
+        with gold.open_gold(workspace) as db:
+            drawn = list(gold.find_items(db, "batch IS NOT NULL"))
+    result = Imported()
+    returned: list[tuple[Path, list[Rejoined]]] = []
+    outside: list[Path] = []
+    for path in chain.from_iterable(map(_files, paths)):
+        if found := _rejoin_file(path, drawn):
+            returned.append((path, [each for each in found[0] if each.item.task in tasks]))
+            result.erased += found[1]
+        else:
+            outside.append(path)
+    documents = read_corpus(outside, authors=authors, trees=list(tasks) == ["parser"])
+    if list(tasks) != ["splitter"]:
+        documents = _without_loose_sentences(documents, outside)
+    by_task = _by_task(documents, tasks) if outside else {}
+
+    with gold.open_gold(workspace, create=True) as db, store.transaction(db):
+        for path, rejoined in returned:
+            finished = list(_finished(db, path, rejoined, annotator, all_checked, result))
+            _save(db, finished, annotator, result)
+        for task, annotated in by_task.items():
+            _save(db, _outside(db, annotated, task, sentences, seed, result), annotator, result)
+    return result
+
+
+def import_documents(
+    workspace: Workspace,
+    documents: Sequence[Document],
+    tasks: Sequence[Task] = ALL_TASKS,
+    annotator: str = DEFAULT_ANNOTATOR,
+) -> Imported:
+    """Stores documents as gold. One whose id is a stored post's is joined to that post."""
+    result, by_task = Imported(), _by_task(documents, tasks)
+    with gold.open_gold(workspace, create=True) as db, store.transaction(db):
+        for task, annotated in by_task.items():
+            _save(db, _outside(db, annotated, task, None, 0, result), annotator, result)
+    return result
+
+
+def _files(path: Path) -> list[Path]:
+    """An exported folder's files. Any other folder is one corpus, and is read as a whole."""
+    return [path / name for name in FILE_NAMES.values() if (path / name).is_file()] or [path]
+
+
+def _rejoin_file(path: Path, drawn: Sequence[Item]) -> tuple[list[Rejoined], int] | None:
+    if path == STDIN:
+        raise InputError("gold is not read from standard input; save it and name the file")
+    if path.is_dir() or plain_suffix(path) not in _EDITED_SUFFIXES:
+        return None
+    with open_text(path) as file:
+        text = file.read(_MAX_EDITED_CHARACTERS)
+    return rejoin(text, str(path), drawn) if len(text) < _MAX_EDITED_CHARACTERS else None
+
+
+def _finished(
+    db: Database,
+    path: Path,
+    rejoined: Sequence[Rejoined],
+    annotator: str,
+    all_checked: bool,
+    result: Imported,
+) -> Iterator[Finished]:
+    """Leaves out what nobody has looked at, for a model's own output must not pass as gold.
+
+    People work from the top, so suggestions count as checked down to the last edit.
+    """
+    work = gold.annotations_by(db, annotator, "batch IS NOT NULL")
+    stored = {item_id for (item_id,) in db.execute("SELECT id FROM items WHERE batch IS NOT NULL")}
+    edits = [each.line for each in rejoined if each.sentences != each.item.offered.sentences]
+    last_edit = max(edits, default=0)
+    for line, item, sentences in rejoined:
+        state, earlier = work.get(item.id, (None, None))
+        untouched = sentences == item.offered.sentences
+        if item.id not in stored:
+            result.erased += 1
+        elif state == "done" and earlier and untouched:
+            yield item, earlier  # finished on the page since the file was written
+        elif not is_complete(item, sentences):
+            if sentences != earlier and any(sentence.tags for sentence in sentences):
+                raise InputError(
+                    f"{path}, line {line}: a word has no tag; tag all of this item, or none"
+                )
+            result.waiting += 1
+        elif all_checked and state != "skipped":
+            result.accepted += untouched
+            yield item, sentences
+        elif state in ("draft", "skipped") and (untouched or sentences == earlier):
+            result.waiting += state == "draft"
+        elif not untouched or (item.offered.model and line < last_edit):
+            result.accepted += untouched
+            yield item, sentences
+        else:
+            result.waiting += 1
+
+
+def _without_loose_sentences(documents: list[Document], paths: Sequence[Path]) -> list[Document]:
+    """CoNLL-U with no `# newdoc id` may be sampled or shuffled, so its boundaries are no gold."""
+    files = {file_id(file.name) for path in paths for file in (path, *path.rglob("*.conll*"))}
+    return [
+        replace(d, has_layout=False)
+        if any(s.words for s in d.sentences) and files & {d.id, d.id.rpartition("-")[0]}
+        else d
+        for d in documents
+    ]
+
+
+def _by_task(documents: Sequence[Document], tasks: Sequence[Task]) -> dict[Task, list[Document]]:
+    by_task = {
+        task: found for task in tasks if (found := [d for d in documents if _is_gold(d, task)])
+    }
+    if not by_task:
+        raise InputError(
+            f"these files hold no gold for the {' or '.join(tasks)}; give tagged sentences, trees, "
+            "or whole documents with their sentences marked"
+        )
+    for document in by_task.get("tagger", ()):
+        try:
+            check_tags({tag for sentence in document.sentences for tag in sentence.tags})
+        except InputError as error:
+            raise InputError(f"document {document.id}: {error}") from None
+    return by_task
+
+
+def _is_gold(document: Document, task: Task) -> bool:
+    if task == "splitter":
+        covered = "".join(document.text[s.start : s.end] for s in document.sentences)
+        whole = squeezed(covered) == squeezed(document.text)
+        return document.has_layout and whole and len(document.sentences) > 1
+    return any(_is_annotated(sentence, task) for sentence in document.sentences)
+
+
+def _is_annotated(sentence: Sentence, task: Task) -> bool:
+    return task == "splitter" or bool(sentence.tree if task == "parser" else sentence.tags)
+
+
+def _outside(
+    db: Database,
+    documents: Sequence[Document],
+    task: Task,
+    limit: int | None,
+    seed: int,
+    result: Imported,
+) -> list[Finished]:
+    ids = [document.id for document in documents]
+    listed = "id IN (SELECT value FROM json_each(?))"
+    posts = {p.id: p for p in store.stream_posts(db, listed, [msgspec.json.encode(ids).decode()])}
+    erased = store.tombstoned(db, [*ids, *(d.author for d in documents if d.author)])
+    finished: list[Finished] = []
+    for document in documents:
+        post = posts.get(document.id)
+        joined = _joined(document, post, task) if post else document
+        if joined is None:
+            result.unfit += 1
+            continue
+        found = [
+            (replace(item, post=post.id) if post else item, sentences)
+            for item, sentences in items_of(joined, task)
+            if _is_annotated(sentences[0], task)
+        ]
+        if erased.isdisjoint((document.id, document.author)):
+            finished += found
+        else:
+            result.erased += len(found)
+    return _at_most(finished, limit, seed) if limit else finished
+
+
+def _joined(document: Document, post: Post, task: Task) -> Document | None:
+    """The document with its post's author; for boundaries, laid over the post's own text."""
+    document = replace(document, author=post.author, gender=post.gender, birth_year=post.birth_year)
+    if task != "splitter":
+        return document
+    pieces = [document.text[s.start : s.end] for s in document.sentences]
+    title, body = squeezed(post.title), squeezed(post.text)
+    written = list(accumulate(len(squeezed(piece)) for piece in pieces))
+    if squeezed(document.text).startswith(title + body[:1]) and len(title) in written:
+        del pieces[: written.index(len(title)) + 1]  # an export puts the title first
+    marked = squeezed("".join(pieces))
+    # Sentences picked here and there say nothing of boundaries, but a post's beginning does.
+    if not marked or not body.startswith(marked):
+        return None
+    spans = list(locate(post.text, pieces))
+    text = post.text if marked == body else post.text[: spans[-1][1]]
+    return replace(document, text=text, sentences=tuple(Sentence(*span) for span in spans))
+
+
+def _at_most(finished: list[Finished], limit: int, seed: int) -> list[Finished]:
+    """Items at random, up to so many sentences. A higher limit takes the same ones and more."""
+    taken = []
+    for item, sentences in random.Random(seed).sample(finished, len(finished)):
+        if limit <= 0:
+            break
+        taken.append((item, sentences))
+        limit -= len(sentences)
+    return taken
+
+
+def _save(db: Database, finished: Sequence[Finished], annotator: str, result: Imported) -> None:
+    finished = list({item.id: (item, sentences) for item, sentences in finished}.values())
+    gold.add_items(db, (item for item, _ in finished))
+    added = gold.save_annotations(db, annotator, "done", ((i.id, s) for i, s in finished))
+    result.added += added
+    result.known += len(finished) - added
+    result.ungrouped += sum(not (item.gender or item.birth_year) for item, _ in finished)
+    counts: Counter[tuple[Task, Part]] = Counter()
+    for item, sentences in finished:
+        counts[item.task, item.part] += len(sentences)
+    for (task, part), count in counts.items():
+        result.sentences.setdefault(task, dict.fromkeys(PARTS, 0))[part] += count

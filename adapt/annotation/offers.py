@@ -1,0 +1,54 @@
+"""What an annotator starts from, and how unsure the model was of it."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from adapt.annotation.checking import locate
+from adapt.annotation.items import Offer
+from adapt.documents import Sentence, Task
+from adapt.models.base import Splitter, Tagger
+from adapt.registry import Served
+from adapt.tokenizer import words
+
+# A decision that leads by less than this is highlighted.
+CLOSE_CALL = {"tagger": 0.5, "splitter": 1.0}
+# Added to a text's length, or two-word sentences would top every ranking and teach little.
+_LENGTH_PRIOR = 5
+_PARAGRAPH = re.compile(r"\S(?:\S|[^\S\n]*\n?[^\S\n]*\S)*+")
+
+
+def blank_offer(task: Task, text: str) -> Offer:
+    """Bare tokens, or whole paragraphs: nothing that would favour one model in a test."""
+    if task == "tagger":
+        return Offer((Sentence(0, len(text), tuple(words(text))),))
+    return Offer(tuple(Sentence(*found.span()) for found in _PARAGRAPH.finditer(text)))
+
+
+def suggestions(served: Served, texts: Sequence[str]) -> list[tuple[Offer, float]]:
+    """The model's annotation of each text, with its uncertainty: higher is less sure."""
+    model = served.model
+    leads: list[dict[int, float]]
+    if isinstance(model, Tagger):
+        tokens = [words(text) for text in texts]
+        sentences = [
+            (Sentence(0, len(text), tuple(forms), tuple(tags)),)
+            for text, forms, tags in zip(texts, tokens, model.tag(tokens), strict=True)
+        ]
+        margins = model.margins(tokens) if hasattr(model, "margins") else [[] for _ in texts]
+        leads = [
+            {end: lead for (_, end), lead in zip(locate(text, forms), found, strict=False)}
+            for text, forms, found in zip(texts, tokens, margins, strict=True)
+        ]
+    else:
+        assert isinstance(model, Splitter)
+        sentences = [tuple(Sentence(*span) for span in spans) for spans in model.split(texts)]
+        leads = [model.margins(text) if hasattr(model, "margins") else {} for text in texts]
+    close = CLOSE_CALL[model.task]
+    return [
+        (
+            Offer(made, served.name, tuple(at for at in lead if abs(lead[at]) < close)),
+            sum(math.exp(-abs(by) / close) for by in lead.values()) / (len(lead) + _LENGTH_PRIOR),
+        )
+        for made, lead in zip(sentences, leads, strict=True)
+    ]

@@ -1,0 +1,77 @@
+"""The Penn tags of the English Web Treebank, each with a reminder for annotators."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+
+class Tag(NamedTuple):
+    name: str
+    family: str
+    meaning: str
+    examples: str
+
+
+# Within a family the commoner tags come first, and the page's type-ahead keeps this order.
+_TABLE = """
+    NN    | noun     | noun, singular or mass      | dog, advice, something
+    NNS   | noun     | noun, plural                | dogs, people
+    NNP   | noun     | proper noun, singular       | Mara, Monday
+    NNPS  | noun     | proper noun, plural         | Americans
+    PRP   | pronoun  | personal pronoun            | I, him, myself, mine
+    PRP$  | pronoun  | possessive pronoun          | my, their
+    EX    | pronoun  | existential there           | there (is)
+    WP    | pronoun  | wh-pronoun                  | who, what
+    WP$   | pronoun  | possessive wh-pronoun       | whose
+    VB    | verb     | verb, base form             | (to) go, be
+    VBP   | verb     | verb, present               | (I) go, am, are
+    VBZ   | verb     | verb, present, third person | goes, is, 's
+    VBD   | verb     | verb, past tense            | went, was
+    VBG   | verb     | verb, -ing form             | going, gon(na)
+    VBN   | verb     | verb, past participle       | gone, been
+    MD    | verb     | modal                       | can, 'll, should
+    JJ    | modifier | adjective, ordinal          | happy, first
+    JJR   | modifier | adjective, comparative      | older, more (time)
+    JJS   | modifier | adjective, superlative      | oldest, most (people)
+    RB    | modifier | adverb, negation            | really, n't, here
+    RBR   | modifier | adverb, comparative         | later, more (often)
+    RBS   | modifier | adverb, superlative         | most (likely)
+    WRB   | modifier | wh-adverb                   | how, when, why
+    CC    | function | coordinating conjunction    | and, but, or
+    CD    | function | cardinal number             | 3, two
+    DT    | function | determiner                  | the, a, this, no
+    PDT   | function | predeterminer               | all (the), such (a)
+    WDT   | function | wh-determiner               | which, that (relative)
+    IN    | function | preposition, subordinator   | in, to (me), if
+    TO    | function | infinitive marker           | to (go), (gon)na
+    RP    | function | particle                    | (break) up
+    POS   | function | possessive ending           | 's, '
+    UH    | other    | interjection                | oh, lol, yes, please
+    ADD   | other    | web or e-mail address       | example.com
+    AFX   | other    | affix standing alone        | ex, pre
+    FW    | other    | foreign word                | etc, de
+    GW    | other    | first part of a broken word | any (way)
+    LS    | other    | list marker                 | 1, a
+    SYM   | other    | symbol                      | +, =, / (for or)
+    $     | other    | currency sign               | $, £
+    XX    | other    | unintelligible              | asdfg
+    .     | mark     | end of sentence             | . ? !
+    ,     | mark     | comma, other pause          | , ; ...
+    :     | mark     | colon, dash                 | : --
+    ``    | mark     | opening quote               | “
+    ''    | mark     | closing quote               | ”
+    -LRB- | mark     | opening bracket             | ( [
+    -RRB- | mark     | closing bracket             | ) ]
+    HYPH  | mark     | hyphen within a compound    | (long)-(term)
+    NFP   | mark     | emoticon, emoji, decoration | :) *** •
+"""
+TAGS = tuple(Tag(*map(str.strip, line.split("|"))) for line in _TABLE.strip().splitlines())
+
+# Older treebanks and Switchboard use these as well.
+_NAMES = {tag.name for tag in TAGS} | {"#", "(", ")", '"', "BES", "HVS"}
+
+
+@cache
+def is_penn(tag: str) -> bool:
+    """Also accepts the treebanks' marks for a typo (`^NN`) and for indecision (`JJ|RB`)."""
+    return _NAMES.issuperset(re.split(r"[|^]", tag.removeprefix("^")))

@@ -1,0 +1,240 @@
+"""`harvest annotate`: draws batches, exchanges them as files, and takes in gold."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from adapt.annotation.plan import DEFAULT_SIZES, MAX_SIZE, Choice, Plan
+from harvester.console import (
+    DEFAULT_WORKSPACE,
+    JsonOption,
+    SeedOption,
+    WorkspaceOption,
+    log,
+    print_json,
+    print_table,
+)
+from harvester.errors import InputError
+from harvester.workspace import Workspace
+
+app = typer.Typer(name="annotate")
+
+AnnotatorOption = Annotated[str, typer.Option(metavar="NAME", help="Whose work this is.")]
+_SIZES = f"Default: {DEFAULT_SIZES['tagger']} to tag, {DEFAULT_SIZES['splitter']} to split."
+
+
+def _size(part: str) -> typer.models.OptionInfo:
+    return typer.Option(
+        min=0, max=MAX_SIZE, metavar="N", help=f"{part} sentences for each group. {_SIZES}"
+    )
+
+
+@app.callback(invoke_without_command=True)
+def annotate(
+    context: typer.Context,
+    task: Annotated[
+        Literal["tagger", "splitter"] | None, typer.Option(help="Draw for one task, not both.")
+    ] = None,
+    group: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Repeatable. Default: the gender and age groups."),
+    ] = None,
+    bands: Annotated[
+        str | None, typer.Option(metavar="YEARS", help="Your own age groups: -1989,1990-.")
+    ] = None,
+    adaptation: Annotated[int | None, _size("Adaptation")] = None,
+    development: Annotated[int | None, _size("Development")] = None,
+    test: Annotated[int | None, _size("Test")] = None,
+    by: Annotated[Choice, typer.Option(help="How adaptation sentences are chosen.")] = "random",
+    pretag_all: Annotated[
+        bool,
+        typer.Option(
+            "--pretag-all",
+            help="Pre-annotate development and test too, which favours the model that does it.",
+        ),
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only say what sets of this size can detect.")
+    ] = False,
+    seed: SeedOption = 0,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    json: JsonOption = False,
+) -> None:
+    """Draw a batch to annotate, on the page of `harvest serve` or in your own editor.
+
+    Example: harvest annotate --task tagger --group young --by uncertainty
+    """
+    if context.invoked_subcommand:
+        return _refuse_early_options(context)
+    from adapt.annotation.power import detectable_gain, power_statement
+
+    tasks = (task,) if task else Plan().tasks
+    plan = Plan(tasks, tuple(group or ()), adaptation, development, test, by, pretag_all, seed)
+    sizes = {t: (plan.size(t, "development"), plan.size(t, "test")) for t in tasks}
+    if not any(plan.size(t, "adaptation") or any(sizes[t]) for t in tasks):
+        raise InputError("every size is 0; raise --adaptation, --development or --test")
+    for each in tasks:
+        log(power_statement(each, *sizes[each]))
+    detects = {
+        t: {"development": detectable_gain(t, sizes[t][0]), "test": detectable_gain(t, sizes[t][1])}
+        for t in tasks
+    }
+    if dry_run:
+        return print_json({"batch": None, "detects": detects}) if json else None
+
+    from adapt.annotation.batches import draw_batch
+    from harvester.groups import Groups
+    from harvester.sampling import frozen_groups
+
+    place = Workspace(workspace)
+    batch = draw_batch(place, Groups.from_bands(bands) if bands else frozen_groups(place), plan)
+    if json:
+        drawn = {"batch": batch.id, "items": batch.items, "groups": batch.shares}
+        return print_json({**drawn, "detects": detects})
+    print_table(
+        f"Batch {batch.id}: {batch.items:,} items, holding these sentences",
+        ["Task", "Group", "Adaptation", "Development", "Test", "Development detects", ""],
+        [
+            (
+                *(s.task, s.group, s.adaptation, s.development, s.test),
+                f"{100 * g:.1f} points" if (g := detectable_gain(s.task, s.development)) else "-",
+                "too few posts" if s.short else "",
+            )
+            for s in batch.shares
+        ],
+    )
+    return log("Annotate it with `harvest serve`, or `harvest annotate export DIR`.")
+
+
+def _refuse_early_options(context: typer.Context) -> None:
+    """They would be ignored: `--workspace DIR import` would fill the default workspace."""
+    for name in context.params:
+        source = context.get_parameter_source(name)
+        if source and source.name == "COMMANDLINE":
+            raise InputError(f"put options after `{context.invoked_subcommand}`, not before it")
+
+
+@app.command()
+def export(
+    path: Annotated[
+        Path, typer.Argument(help="A folder; or a .conllu file for tags, a .txt for boundaries.")
+    ],
+    batch: Annotated[
+        int | None,
+        typer.Option(min=1, max=2**31, help="All of this batch. Default: every waiting item."),
+    ] = None,
+    annotator: AnnotatorOption = "main",
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    json: JsonOption = False,
+) -> None:
+    """Write waiting items for your own editor.
+
+    Example: harvest annotate export batch
+    """
+    from adapt.annotation.exporting import export_batch
+
+    files = export_batch(Workspace(workspace), path, batch, annotator)
+    if json:
+        return print_json({"files": files})
+    print_table("Exported", ["File", "Items"], [(file.path, file.items) for file in files])
+    return log(f"When you have edited them, run `harvest annotate import {path}`.")
+
+
+@app.command("import")
+def import_(
+    paths: Annotated[list[Path], typer.Argument(help="Edited exports, or annotated corpora.")],
+    task: Annotated[
+        Literal["tagger", "splitter", "parser"] | None,
+        typer.Option(help="Take only this task's gold. Default: whatever the files hold."),
+    ] = None,
+    authors: Annotated[
+        Path | None,
+        typer.Option(metavar="CSV", help="A table of document, author, gender and birth_year."),
+    ] = None,
+    sentences: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Take only N of a corpus's sentences, at random."),
+    ] = None,
+    all_checked: Annotated[
+        bool,
+        typer.Option("--all-checked", help="Items that you left as exported are right, too."),
+    ] = False,
+    annotator: AnnotatorOption = "main",
+    seed: SeedOption = 0,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    json: JsonOption = False,
+) -> None:
+    """Check gold and store it, whole or not at all.
+
+    Example: harvest annotate import batch
+    """
+    from adapt.annotation.importing import ALL_TASKS, import_gold
+
+    result = import_gold(
+        *(Workspace(workspace), paths, authors, sentences),
+        tasks=[task] if task else ALL_TASKS,
+        annotator=annotator,
+        all_checked=all_checked,
+        seed=seed,
+    )
+    if json:
+        print_json(result)
+    else:
+        print_table(
+            f"Items added: {result.added:,}; stored already: {result.known:,}. Their sentences",
+            ["Task", "Adaptation", "Development", "Test"],
+            [(name, *parts.values()) for name, parts in result.sentences.items()],
+        )
+    for count, note in (
+        (result.accepted, "Taken as checked, though left as exported"),
+        (result.waiting, "Untouched, so still open (--all-checked takes the complete ones)"),
+        (result.erased, "Left out, since their post was erased"),
+        (result.unfit, "Boundaries left out, since the text is not the stored post's"),
+        (result.ungrouped, "In no group, for lack of gender and birth year (see --authors)"),
+    ):
+        if count:
+            log(f"{note}: {count:,}")
+
+
+@app.command()
+def agreement(
+    first: Annotated[str, typer.Argument(help="An annotator's name; the default one is `main`.")],
+    second: Annotated[str, typer.Argument(help="Another annotator's name.")],
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    json: JsonOption = False,
+) -> None:
+    """Cohen's kappa between two annotators, on the items that both finished.
+
+    Example: harvest annotate agreement main second
+    """
+    from adapt.annotation.agreement import agreement
+
+    results = agreement(Workspace(workspace), first, second)
+    if json:
+        return print_json({"agreement": results})
+    return print_table(
+        f"{first} and {second}",
+        ["Task", "Items", "Decisions", "Same", "Kappa", "Tokens cut otherwise", "Most confused"],
+        [
+            (
+                *(r.task, r.items, r.decisions, f"{r.observed:.1%}"),
+                "undefined" if r.kappa is None else f"{r.kappa:.3f}",
+                r.cut_differently,
+                ", ".join(f"{a}/{b} {count}" for a, b, count in r.confusions),
+            )
+            for r in results
+        ],
+    )
+
+
+@app.command()
+def tags() -> None:
+    """List the Penn tags, with a reminder of each.
+
+    Example: harvest annotate tags
+    """
+    from adapt.annotation.tagset import TAGS
+
+    rows = [(tag.name, tag.meaning, tag.examples) for tag in TAGS]
+    print_table("Penn tags", ["Tag", "Meaning", "Examples"], rows)

@@ -1,0 +1,60 @@
+"""Runs the application on uvicorn."""
+
+import secrets
+import socket
+from urllib.parse import quote
+
+import uvicorn
+
+from adapt.service.app import create_app
+from adapt.service.guard import is_loopback
+from adapt.service.tagging import tag_texts
+from harvester.console import log
+from harvester.errors import InputError, TryAgain
+from harvester.workspace import Workspace
+
+SHORTEST_TOKEN = 16  # off loopback, where strangers can guess
+
+
+def serve(workspace: Workspace, host: str, port: int, token: str | None) -> None:
+    """Serves until it is interrupted. Port 0 takes any free port."""
+    loopback = is_loopback(host)
+    if not loopback and len(token or "") < SHORTEST_TOKEN:
+        raise InputError(
+            f"serving on {host or 'every address'} needs a token of {SHORTEST_TOKEN} characters or "
+            "more; set HARVEST_TOKEN, for example to the output of `openssl rand -hex 16`"
+        )
+    if token and not (token.isascii() and token.isprintable() and " " not in token):
+        raise InputError("a token travels in a header; use ASCII characters and no spaces")
+    made = "" if token else secrets.token_urlsafe(18)
+    app = create_app(workspace, token or made, loopback)
+    # Loading and compiling now, so that the first request is as quick as the rest.
+    tag_texts(app.state.registry, ["It works. So it does."], None)
+    with _listen(host, port) as listener:
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        if not workspace.exists():
+            log(f"There is no corpus in {workspace.path}, so the shipped models serve every group.")
+        # A token that the user chose outlives this run, and must stay out of logs.
+        log(f"Annotate at {url}/{f'?token={quote(made)}' if made else ''}")
+        log(f"The API is described at {url}/docs. Press Ctrl-C to stop.")
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=5,
+        )
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except socket.gaierror:
+        raise InputError(f"{host!r} is not an address of this machine; check --host") from None
+    except OSError as error:
+        raise TryAgain(f"cannot listen: {error.strerror}; choose another --port") from None
+    # Connections inherit it. Without it, a reply's body waits 40 ms for its header's receipt.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
