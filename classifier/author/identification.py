@@ -1,0 +1,193 @@
+"""From scored tokens to at most one author a post."""
+
+import re
+from collections.abc import Sequence
+
+import msgspec
+
+from classifier.author.features import features
+from classifier.author.minors import signs_of_a_minor
+from classifier.author.model import AuthorModel, shipped_model
+from classifier.author.roles import Role, read_roles
+from classifier.tokens.folding import fold
+from classifier.tokens.genders import UNKNOWN, binary_side
+from classifier.tokens.grammar import AgeRange, Token, tokens_in
+
+ADULT_AGE = 18
+
+NOT_STATED = "author not stated"
+AMBIGUOUS = "author ambiguous"
+DISAGREE = "title and body disagree"
+
+# A title's lone tag is the author's by custom. A body must say so in the first person.
+_ROLES_IN_BODY = {Role.SELF, Role.SHARED, Role.MY, Role.OPENING}
+_UNDECIDED = {
+    Role.ONE_OF_SEVERAL,
+    Role.MY_NOUN_FITS,
+    Role.MY_NOUN_SILENT,
+    Role.WE,
+    Role.BOTH,
+    Role.AS_A,
+}
+_POSSIBLE = 0.2  # odds at which a token that is not chosen still leaves doubt
+_QUOTATION = re.compile(r'"(?<![\w.,!?]")[^"\n]{1,400}"')
+
+
+class Identification(msgspec.Struct):
+    """What a post states about its author. On abstention, `abstained` says why."""
+
+    age: int | None = None
+    age_range: AgeRange | None = None
+    gender: str | None = None  # None only on abstention; "unknown" when just an age is stated
+    probability: float = 0.0  # that the likeliest token is the author's
+    stated_in: str | None = None  # "title" or "body": where the age is, or failing that the gender
+    minor: bool = False  # the author may be under 18; set on abstention too
+    abstained: str | None = None
+    tokens: list[Token] = []  # those of the title
+
+
+class _Statement(msgspec.Struct):
+    """What a title alone, or a body alone, says."""
+
+    author: Identification
+    doubtful: list[Token] = []  # tokens that were not chosen and yet may be the author's
+    hints_at_minor: bool = False
+
+
+def identify(
+    posts: Sequence[tuple[str, str]], model: AuthorModel | None = None
+) -> list[Identification]:
+    """Identifies the author of each (title, body) pair.
+
+    >>> [author] = identify([("My (24F) boyfriend (27M) hums", "")])
+    >>> author.age, author.gender, author.stated_in
+    (24, 'female', 'title')
+    """
+    model = model or shipped_model()
+    return [_identify(title, body, model) for title, body in posts]
+
+
+def _identify(title: str, body: str, model: AuthorModel) -> Identification:
+    statements = [_read(title, "title", model)]
+    author = statements[0].author
+    if body:
+        statements.append(_read(body, "body", model))
+        author = _combined(*statements)
+    age = _years(author)
+    author.minor = any(
+        statement.author.minor or (statement.hints_at_minor and not age) for statement in statements
+    )
+    return author
+
+
+def _combined(title: _Statement, body: _Statement) -> Identification:
+    first, second = title.author, body.author
+    if second.abstained:
+        if first.abstained and second.abstained == AMBIGUOUS:
+            first.abstained = AMBIGUOUS
+        return first
+    if first.abstained:
+        # "(22F, 24M)" over "I'm 24": the body tells which of the pair is the author.
+        fitting = [token for token in title.doubtful if _agree(second, token)]
+        if len(title.doubtful) == 2 and len(fitting) == 1:
+            _add(second, fitting[0])
+            fitting[0].is_author = True
+        second.tokens = first.tokens
+        return second
+    if not _agree(first, second):
+        for token in first.tokens:
+            token.is_author = False
+        return Identification(abstained=DISAGREE, tokens=first.tokens)
+    if _years(second) and not _years(first):
+        first.stated_in = "body"
+    _add(first, second)
+    return first
+
+
+def _read(written: str, place: str, model: AuthorModel) -> _Statement:
+    text = fold(written)
+    tokens = tokens_in(text)
+    author = Identification(abstained=NOT_STATED, tokens=tokens)
+    author.minor, hinted = signs_of_a_minor(text)
+    if not tokens:
+        return _Statement(author, [], hinted)
+
+    if place == "body" and '"' in text:
+        tokens = _unquoted(text, tokens)
+    readings = read_roles(text, tokens)
+    candidates, doubtful = [], []
+    descriptions = features(written, tokens, readings)
+    for token, reading, described in zip(tokens, readings, descriptions, strict=True):
+        if place == "title" or reading.role in _ROLES_IN_BODY:
+            odds = model.odds(described)
+            candidates.append((odds, token, reading.role))
+            if odds >= _POSSIBLE:
+                doubtful.append(token)
+                continue
+        if reading.role in _UNDECIDED:
+            doubtful.append(token)
+
+    chosen = _choose(author, candidates, model.threshold) if candidates else []
+    if chosen:
+        author.stated_in, author.abstained = place, None
+    elif doubtful:
+        author.abstained = AMBIGUOUS
+    # "I (17F)" counts even where a second "I" contradicts it.
+    author.minor |= _any_minor(chosen + [t for _, t, role in candidates if role == Role.SELF])
+    return _Statement(author, [] if chosen else doubtful, hinted or _any_minor(doubtful))
+
+
+def _unquoted(text: str, tokens: list[Token]) -> list[Token]:
+    """Leaves out what other people say of themselves."""
+    quoted = bytearray(len(text))
+    for match in _QUOTATION.finditer(text):
+        quoted[match.start() : match.end()] = b"\1" * len(match[0])
+    return [t for t in tokens if not quoted[t.start] or t.form == "bracketed"]
+
+
+def _choose(
+    author: Identification, candidates: list[tuple[float, Token, Role]], threshold: float
+) -> list[Token]:
+    """Fills in the author from the likeliest token and those that add to it, if sure enough."""
+    candidates.sort(key=lambda candidate: -candidate[0])
+    found = Identification(gender=UNKNOWN)
+    best, chosen, rival_odds = candidates[0][0], [], 0.0
+    for odds, token, role in candidates:
+        if _agree(found, token):
+            if not chosen or odds / (1 + odds) >= threshold:
+                _add(found, token)
+                chosen.append(token)
+        else:
+            # At most one of them is right, so their odds compete. Two "I"s are a dead heat.
+            rival_odds += best if role == Role.SELF else odds
+    author.probability = best / (1 + best + rival_odds)
+    if author.probability < threshold:
+        return []
+    author.age, author.age_range, author.gender = found.age, found.age_range, found.gender
+    for token in chosen:
+        token.is_author = True
+    return chosen
+
+
+def _any_minor(tokens: list[Token]) -> bool:
+    return any((token.youngest or ADULT_AGE) < ADULT_AGE for token in tokens)
+
+
+def _agree(author: Identification, more: Identification | Token) -> bool:
+    sides = {binary_side(gender) for gender in (author.gender, more.gender) if gender} - {UNKNOWN}
+    known, added = _years(author), _years(more)
+    return len(sides) < 2 and not (known and added and (known[0] > added[1] or added[0] > known[1]))
+
+
+def _add(author: Identification, more: Identification | Token) -> None:
+    """Keeps the more exact of two statements that agree."""
+    if author.gender == UNKNOWN or (more.gender or "").startswith("trans"):
+        author.gender = more.gender
+    if author.age is None and (more.age or not author.age_range):
+        author.age, author.age_range = more.age, more.age_range
+
+
+def _years(stated: Identification | Token) -> tuple[int, int] | None:
+    if stated.age_range:
+        return stated.age_range[0], stated.age_range[1] or 120
+    return None if stated.age is None else (stated.age, stated.age)

@@ -1,0 +1,215 @@
+"""Finds demographic tokens.
+
+The search goes from number to number, reads a bounded stretch on each side of one, and then asks
+whether the whole is somebody's present age. So time is linear on any input.
+"""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from classifier.tokens import patterns
+from classifier.tokens.folding import fold
+from classifier.tokens.genders import UNKNOWN, read_gender
+from classifier.tokens.owners import Owner, owner_before
+from classifier.tokens.people import PEOPLE
+
+REACH = 48  # characters of context on each side of a number
+_CHILD = 12  # up to here a number is seldom an age, and needs more evidence
+_PARTS = {"early": (0, 3), "mid": (4, 6), "middle": (4, 6), "late": (7, 9), "later": (7, 9)}
+
+AgeRange = tuple[int, int | None]
+
+
+class Token(msgspec.Struct):
+    """One person's age or gender. The offsets leave out the brackets around it."""
+
+    start: int
+    end: int
+    age: int | None
+    age_range: AgeRange | None
+    gender: str
+    form: str  # "bracketed", "bare" (25F) or "prose" (I'm 25; a 25-year-old)
+    owner: Owner
+    is_author: bool = False
+
+    @property
+    def youngest(self) -> int | None:
+        return self.age_range[0] if self.age_range else self.age
+
+
+def find_tokens(text: str) -> list[Token]:
+    """Returns the tokens of a title or a body, in order.
+
+    >>> [(t.age, t.gender) for t in find_tokens("Me [F/31], him (33m), together 10 years")]
+    [(31, 'female'), (33, 'male')]
+    """
+    return tokens_in(fold(text))
+
+
+def token_spans(text: str) -> list[tuple[int, int]]:
+    """Returns where the tokens are: an `M` or `F` inside one is nobody's initial."""
+    return [(token.start, token.end) for token in find_tokens(text)]
+
+
+def tokens_in(text: str) -> list[Token]:
+    """As `find_tokens`, for a text that is already folded."""
+    tokens: list[Token] = []
+    previous = None
+    for first, last, number in _numbers(text):
+        if previous and first < previous.end:
+            continue
+        if token := _read_age(text, first, last, number, previous):
+            tokens.append(previous := token)
+    alone = list(_genders_alone(text))
+    if not alone:
+        return tokens
+    merged: list[Token] = []
+    for token in sorted(tokens + alone, key=lambda token: token.start):
+        if not merged or token.start >= merged[-1].end:
+            merged.append(token)
+        elif token.youngest is not None:
+            merged[-1] = token
+    return merged
+
+
+def _numbers(text: str) -> list[tuple[int, int, int]]:
+    numbers = [(*match.span(), int(match[0])) for match in patterns.DIGITS.finditer(text)]
+    for ending in patterns.NUMBER_ENDING.finditer(text):
+        if stem := patterns.NUMBER_STEM.match(text, 0, ending.start()):
+            word = (stem[0] + ending[0]).replace("-", "").replace(" ", "")
+            if word in patterns.SPELLED:
+                numbers.append((stem.start(), ending.end(), patterns.SPELLED[word]))
+    return sorted(numbers)
+
+
+def _read_age(
+    text: str, first: int, last: int, number: int, previous: Token | None
+) -> Token | None:
+    """Reads the token around the number at `text[first:last]`, if that is an age."""
+    floor = previous.end if previous else 0
+    after = patterns.AFTER.match(text, last, last + REACH)
+    before = patterns.BEFORE.match(text, max(floor, first - REACH), first)
+    assert before and after  # every part of both is optional
+    decade, about, open_ended, upper, old, suffix, suffix_gap = after.groups()
+    prefix, prefix_gap, part = before.groups()
+    start, end = before.start(), after.end()
+    counted = end == last and patterns.UNIT.match(text, last)
+    if number == 0 or (counted and not prefix and text[last] != "/"):
+        return None
+
+    if prefix and suffix and len(prefix) <= 2 and len(suffix) - len(suffix_gap or "") == 1:
+        if suffix_gap:  # "F 25 M 26"
+            suffix, end = None, after.start("gender")
+        else:  # "M 25F": the nearer letter wins
+            prefix, start = None, first
+    if prefix and ((prefix == "w" and prefix_gap) or (counted and prefix_gap and len(prefix) > 1)):
+        prefix, start = None, first  # "w/ 25", "female 20 years ago"
+    written = f"{prefix or ''} {suffix or ''}".strip()
+    in_a_word = start > floor and text[start - 1].isalpha() and text[start] != "~"
+    if in_a_word and not (written and number > _CHILD and not text[end : end + 1].isalnum()):
+        return None
+
+    opener = patterns.OPEN_BRACKET.match(text, max(0, start - REACH), start)
+    gaps = ((prefix and prefix_gap) or "") + ((suffix and suffix_gap) or "")
+    split = "(" in gaps or "[" in gaps  # "F(25)", "25 [M]"
+    form = "bracketed" if opener or split else "bare" if written and not old else "prose"
+    owner = owner_before(text[max(floor, start - REACH) : start])
+    if previous and owner.kind == "start" and floor >= start - REACH:
+        owner.kind = "token"
+    # A tag is an aside, so "if I'm (25F) wrong" does not put the age in doubt.
+    is_tag = split or form == "bare" or bool(opener and opener.end() - opener.start() <= 2)
+    if is_tag:
+        owner.unreal = False
+    if owner.kind == "other time" and (not is_tag or (form == "bare" and owner.word == "was")):
+        return None
+    if patterns.AT_THE_TIME.match(text, end) or (owner.word == "then" and opener and not is_tag):
+        return None
+
+    ages: AgeRange | None = None
+    if decade or text[last - 1] == "s":
+        low, high = _PARTS.get(part, (0, 9))
+        ages = (number + low, number + high)
+    elif upper and int(upper) <= number:
+        return None
+    elif about or open_ended or upper:
+        ages = (number, number if about else int(upper) if upper else None)
+    token = Token(start, end, None if ages else number, ages, read_gender(written), form, owner)
+
+    if old:
+        is_age = bool(written) or not patterns.NOT_A_PERSON.match(text, end)
+    elif written:
+        is_age = _is_marked_age(text, token, number, written)
+    else:
+        is_age = _is_plain_age(text, token, number, previous)
+    if not is_age:
+        return None
+    if token.gender == UNKNOWN and len(written) > 2 and "m" in written and "f" in written:
+        owner.both = owner.kind not in ("person", "we")  # "30s M/F"
+    if patterns.THE_WRITER.match(text, end) and owner.kind not in ("person", "pronoun", "we"):
+        owner.kind = "self"  # "25F here"
+    token.end += split and text.startswith((")", "]"), end)
+    return token
+
+
+def _is_marked_age(text: str, token: Token, number: int, written: str) -> bool:
+    """Tells `25F` from `15m away`, `F1`, `20x` and `14 female friends`."""
+    if token.form == "bracketed":
+        return written != "x" or number > _CHILD
+    if written == "x" or patterns.MEASURED.match(text, token.end):
+        return False
+    kind = token.owner.kind
+    if written == "w" and text[token.start] != "w":
+        return kind in ("self", "person") and not token.owner.copula
+    following = text[token.end : token.end + REACH].split(maxsplit=1)
+    person = PEOPLE.get(following[0].rstrip(".,!?")) if following else None
+    if len(written) > 2 and person and person.plural:
+        return False
+    is_suffix = text[token.start].isdigit()
+    return number > _CHILD or (is_suffix and len(written) == 1 and bool(kind == "person" or person))
+
+
+def _is_plain_age(text: str, token: Token, number: int, previous: Token | None) -> bool:
+    """Whether a number with no gender and no "years old" is an age."""
+    start, end, owner = token.start, token.end, token.owner
+    someones = owner.kind in ("person", "pronoun")
+    in_series = previous is not None and start - previous.end <= len(", and ")
+    if token.form == "bracketed" and patterns.ITEM_START.match(text, max(0, start - 12), start):
+        if patterns.STRAY_LETTERS.match(text, end):  # a letter that we do not know: "I (25T)"
+            return number > _CHILD and (someones or owner.kind in ("self", "my"))
+        if patterns.ITEM_END.match(text, end):
+            if text.startswith(("50/50", "24/7"), start) or owner.word.isdigit():
+                return False
+            return number > _CHILD or in_series or (someones and text[end] != "/")
+    if patterns.UNIT.match(text, end) or (text[end : end + 1].isalpha() and text[end] != "y"):
+        return False
+    if in_series and previous and previous.owner.copula and previous.form == "prose":
+        return previous.owner.kind != "self"  # "we are 29 and 30"
+    if number < 10 or (owner.article and not token.age_range):
+        return someones and owner.copula and not owner.article
+    if owner.copula:
+        return someones or owner.both or owner.kind in ("self", "we", "start")
+    if number <= _CHILD:
+        return False
+    if owner.both:
+        return True
+    if owner.kind == "start":  # "32 and alone"
+        return start < 3 and text.startswith((",", " and "), end)
+    if owner.word in ("me", "her", "him"):  # "Me 27, her 25", but not "she told me 20"
+        is_object = owner.earlier.isalpha() and owner.earlier != "and"
+        return not is_object and bool(patterns.CLAUSE_END.match(text, end))
+    return owner.kind == "person" or owner.word in ("i", "she", "he")
+
+
+def _genders_alone(text: str) -> Iterator[Token]:
+    for match in patterns.GENDER_IN_BRACKETS.finditer(text):
+        start, end = match.span(1)
+        if (gender := read_gender(match[1])) != UNKNOWN:
+            owner = owner_before(text[max(0, start - REACH) : start])
+            if text.startswith(("m]e", "m)e", "m]y", "m)y"), start):  # "[M]e"
+                owner = Owner("self", "me")
+            yield Token(start, end, None, None, gender, "bracketed", owner)
+    for match in patterns.I_AM_A_WOMAN.finditer(text):
+        owner = owner_before(text[max(0, match.start() - REACH) : match.start()] + "i am ")
+        if not owner.unreal and (gender := read_gender(match[2])) != UNKNOWN:
+            yield Token(*match.span(2), None, None, gender, "prose", owner)

@@ -1,0 +1,130 @@
+"""Whom the words just before a token are about."""
+
+import re
+
+import msgspec
+
+from classifier.tokens.people import ADJECTIVE, PEOPLE, PREPOSITIONS, PRONOUNS, WORDS, word_set
+
+
+class Owner(msgspec.Struct):
+    """The word that a token hangs on, and how.
+
+    `kind` is "self", "my", "we", "pronoun", "person", "possessor", "article", "other time",
+    "word", or for a token that hangs on nothing, "start", "break" or "token".
+    """
+
+    kind: str
+    word: str = ""
+    earlier: str = ""  # the word before `word`
+    copula: bool = False  # "I am 25", as against "I (25)"
+    article: bool = False
+    both: bool = False
+    unreal: bool = False  # "if I'm 30", "like I'm 12", "when I turned 18"
+
+
+_SUBJECTS = (
+    dict.fromkeys(word_set("i i'm im iam iama i've ive i'd i'll me myself mine op"), "self")
+    | dict.fromkeys(word_set("we we're we've us our ourselves"), "we")
+    | {"my": "my"}
+)
+_COPULAS = word_set("am is are turned being aged age ages in")
+_WITH_COPULA = word_set("i'm im iam iama we're he's she's hes shes they're who's")
+_ADVERBS = word_set(
+    "only just now currently also still already both all recently actually young pretty quite very"
+)
+_LINKS = (_ADVERBS | _COPULAS | word_set(", : - = a an")) - {"in"}
+_POSSESSIVES = word_set("my our his her their")
+_OTHER_TIME = word_set(
+    "was were at then until till since by from turn turns turning be almost nearly under over "
+    "than like before after"
+)
+_UNREAL = word_set(
+    "when if like until till unless once time whether before after pretend pretending "
+    "thinks thought believes believed assumes assumed"
+)
+_I_AM = r"\b(?:i'?m|i am|iama) (?:(?:just|also|only|now|still) )?"
+# "I'm a straight guy, 22" and "I'm female and 23" give an age even as a bare number.
+_I_AM_A_MAN = re.compile(
+    rf"{_I_AM}(?:an? )?(?:{ADJECTIVE},? ){{0,3}}"
+    r"(?:(?:(?:fe)?male|(?:wo)?man|guy|girl|dude|boy|lady|mom|dad|student),? "
+    r"(?:(?:and|of|in my|aged?) )?)?[(\[]?$"
+)
+_I_AM_A_NURSE = re.compile(rf"{_I_AM}an? ((?:[a-z-]+,? ?(?![a-z-])){{1,3}}) ?[(\[]?$")
+_BRINGS_IN_ANOTHER = PREPOSITIONS | _POSSESSIVES | word_set("and but a an the than whose")
+
+
+def owner_before(text: str) -> Owner:
+    """Reads the end of some folded text, which a token follows.
+
+    >>> owner_before("so i am only ").kind, owner_before("when i was ").kind
+    ('self', 'other time')
+    """
+    words = WORDS.findall(text)
+    links = []
+    if words[-2:-1] == ["in"] and words[-1] in _POSSESSIVES and text[-1] not in "([":
+        links.append(words[-2])  # "in my 30s"
+        del words[-2:]
+    while words and words[-1] in _LINKS:
+        links.append(words.pop())
+    both = "both" in links or "all" in links
+    if not words:
+        return Owner("start", copula="age" in links or "aged" in links, both=both)
+    word = words.pop()
+    earlier = words[-1] if words else ""
+    copula = word in _WITH_COPULA or not _COPULAS.isdisjoint(links)
+    owner = Owner("word", word, earlier, copula, "a" in links or "an" in links, both)
+
+    if word in _SUBJECTS:
+        _read_first_person(owner, words, links)
+    elif ("i'm" in words or "im" in words or "am" in words) and (described := _described(text)):
+        return described
+    elif word == "were" and both and earlier in ("", "and", ",", ".", "but"):
+        owner.kind, owner.copula = "we", True  # "we're", without its apostrophe
+    elif word in _OTHER_TIME and ":" not in links:
+        owner.kind = "other time"
+    elif owner.article and not copula and "," not in links:
+        owner.kind = "article"
+    elif word in PRONOUNS:
+        owner.kind = "pronoun"
+    elif word in PEOPLE and _is_a_noun_for_someone(word, earlier, text):
+        with_author = "and" in words[-4:] and not {"me", "i", "myself"}.isdisjoint(words[-5:])
+        owner.kind = "we" if with_author and "are" in links else "person"
+        owner.both = both and not PEOPLE[word].plural and (with_author or "and" not in words[-3:])
+    elif word.endswith("'s"):
+        owner.kind = "possessor"
+    elif not word[0].isalpha() or (links and links[0] in (":", "-") and not copula):
+        owner.kind = "break"
+    return owner
+
+
+def _is_a_noun_for_someone(word: str, earlier: str, text: str) -> bool:
+    if word == "so":  # "significant other"
+        return earlier in _POSSESSIVES or text.endswith(("(", "["))
+    return word not in ("date", "match", "other") or earlier not in ("a", "first", "second", "each")
+
+
+def _read_first_person(owner: Owner, words: list[str], links: list[str]) -> None:
+    owner.kind = _SUBJECTS[owner.word]
+    once_turned = "turned" in links and "just" not in links and "recently" not in links
+    owner.unreal = owner.copula and (owner.earlier in _UNREAL or once_turned)
+    if owner.word == "mine" and len(words) > 1:  # "a friend of mine (24M)"
+        owner.kind = "person"
+    elif owner.word in ("me", "myself") and owner.article and not owner.copula and "," not in links:
+        owner.kind = "article"  # "found myself a 30 year old"
+    elif owner.word == "i" and "are" in links:  # "Sam and I are 25"
+        owner.kind = "we"
+
+
+def _described(text: str) -> Owner | None:
+    """The author, if the token ends a description of the author: "I'm a nurse (25F)"."""
+    match = _I_AM_A_MAN.search(text)
+    copula = bool(match)
+    if not match:
+        match = _I_AM_A_NURSE.search(text)
+        if not match or any(
+            word in _BRINGS_IN_ANOTHER or word.endswith("ing") for word in WORDS.findall(match[1])
+        ):
+            return None
+    earlier = ["", *WORDS.findall(text, 0, match.start())][-1]
+    return Owner("self", "i'm", earlier, copula, unreal=earlier in _UNREAL)

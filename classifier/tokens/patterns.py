@@ -1,0 +1,122 @@
+"""The grammar's patterns. They read folded text, and none looks more than a few words away."""
+
+import re
+
+import regex
+
+from classifier.tokens.genders import NOUN, WORD
+from classifier.tokens.people import ADJECTIVE
+
+# One or two digits that are no part of a price, a time, a height or a longer number.
+DIGITS = re.compile(
+    r"[0-9](?<![0-9$£€#₹¥][0-9])(?<![0-9][.:'][0-9])[0-9]?(?![0-9]|[.:'][0-9]|,[0-9]{3})"
+)
+
+_ONES = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_TEENS = ("thir", "four", "fif", "six", "seven", "eigh", "nine")
+_TENS = ("twen", "thir", "for", "fif", "six", "seven", "eigh", "nine")
+SPELLED = {f"{stem}teen": number for number, stem in enumerate(_TEENS, 13)} | {
+    stem + ending: 10 * tens + ones
+    for tens, stem in enumerate(_TENS, 2)
+    for ones, ending in [(0, "ties"), *enumerate(f"ty{one}" for one in ("", *_ONES))]
+}
+# Searching for the ending first is many times quicker than trying each word at each position.
+NUMBER_ENDING = re.compile(rf"t(?:een|ies|y(?:[- ]?(?:{'|'.join(_ONES)}))?)\b")
+NUMBER_STEM = regex.compile(rf"(?r)\b(?:{'|'.join(_TEENS + _TENS)})")
+
+_MARKER = rf"(?:{WORD}|[fm])"
+_GAP = r"[ ]{0,2}[,/|;:'?._-]?[ ]{0,2}"
+_GAP_OR_BRACKET = rf"[ ]?[(\[][ ]?|[ ]?[)\]][ ]?[(\[]?|{_GAP}"
+
+# Matched backwards from the number: "trans F, late 20s".
+BEFORE = regex.compile(
+    rf"""(?r)
+    (?: (?<! [\w'] | \bi'[ ] | [ap]\. )
+        (?P<gender> (?: {_MARKER} [ ]{{0,5}}[/&+,]?[ ]? (?<![a-z]) ){{0,2}}
+                    (?: {WORD} (?:[ ]{NOUN})? | [fm] )
+                  | w | t[fm] )
+        (?P<gap> {_GAP_OR_BRACKET} ) (?: aged?:?[ ] )?
+    )?
+    (?: (?<![a-z]) (?P<part> early | mid | middle | later? ) [ -]{{0,2}} )?
+    ~?
+    """,
+    regex.VERBOSE,
+)
+
+# Matched from the end of the number: "25ish F", "25-year-old single trans woman".
+AFTER = re.compile(
+    rf"""
+    (?: (?P<decade> (?: (?<=0) (?:'?s|ies) | (?<=[0y]) [ -]?somethings? ) (?=[fm]?\b) )
+      | (?P<about> [ -]?ish )
+      | (?P<open> \+ (?![ ]?[0-9]|[fm][0-9]) )
+      | - (?P<upper> [1-9][0-9] ) (?![0-9]) s?
+    )?
+    (?P<old> [ -]? (?: (?:years?|yrs?\.?|y) [ -]? old | years[ ]of[ ]age | y[/.]o\.? | yo
+                     | y(?=[fm]\b) ) (?![a-eg-ln-z]) )?
+    (?P<gender>
+        (?: (?P<gap> {_GAP_OR_BRACKET} ) {_MARKER}
+          | fm | t[fmw] | gq | w | x(?![0-9])
+          | [ ,/]{{1,2}} (?: t[fm] | x | w | {NOUN} | (?:{ADJECTIVE}[ ,]{{1,2}}){{1,2}} {_MARKER} )
+            (?=[ ]?[)\]])
+          | (?(old) ,? (?:[ ]and(?=[ ]{WORD}))? (?:[ ]{ADJECTIVE},?){{0,3}} [ ] (?:{WORD}|{NOUN})
+                  | (?:[ ]{ADJECTIVE}){{0,2}} [ ]
+                    (?: {WORD} | {NOUN} (?![ ](?!here|and|with|who)[a-z]) ) )
+        ) (?! [a-z] | '[a-rt-z] | &m )
+        # Further markers, unless they begin the next person's token.
+        (?: [ ]{{0,5}} [/&+,(-]? [ ]{{0,5}}
+            (?: {WORD} | (?<![ ,])[fm] | (?<=[ ,])[fm](?=[)\],]) | (?<=[a-z]{{2}}[ -]){NOUN}
+              | (?<=trans[ ])[fm] )
+            (?! [a-z'] | [ /,(\[-]{{0,2}}[0-9] )
+        ){{0,2}}
+    )?
+    """,
+    re.VERBOSE,
+)
+
+GENDER_IN_BRACKETS = re.compile(
+    rf"[(\[] ?({_MARKER}(?:[ /,]{{1,2}}(?:{_MARKER}|{NOUN})){{0,2}}) ?[)\]]"
+)
+I_AM_A_WOMAN = re.compile(
+    rf"""
+    i(?<![a-z]i) (?:'?m|[ ]am) [ ] (?:also[ ])? (an?[ ])? (?:{ADJECTIVE},?[ ]){{0,3}}
+    ( (?:{WORD}[ ]){{0,2}} (?: {WORD} | (?(1){NOUN}|(?!)) ) )
+    (?= [ ]?[,.!;()\n] | $
+      | [ ] (?:and|who|in|with|but|so|from|of|btw|by|if|myself|too|i|that|[0-9]+) \b )
+    """,
+    re.VERBOSE,
+)
+
+_NOT_PLURALS = "was|has|hes|shes|its|this|his|yes|plus|does|always|sometimes|guys|thanks"
+# What makes a plain number a count or a measure: a unit, or any plural noun.
+UNIT = re.compile(
+    rf"""
+    ['"$€£] | /[0-9] | [ ]?[%°] | \+? [ -]?
+    (?: (?: to | or | and[ ]a[ ]half ) [ ] [0-9]{{0,3}} [ ]? [a-z]+s
+      | year | yr | month | mo | mth | week | wk | day | hour | hr | h | minute | min
+      | feet | foot | ft | cm | km | kg | lb | stone | inch | mile | pound | dollar | k | percent
+      | grand | million | [ap]\.?m | o'clock | th | st | nd | rd | x | out[ ]of | of | again
+      | people | more | away | tall | ago | behind | ahead | short | late | overweight
+      | (?! (?:{_NOT_PLURALS})\b ) [a-z]+[^\Wsu]s
+    ) \b
+    """,
+    re.VERBOSE,
+)
+# What makes `m`, `f` or `w` stand for metres, minutes, millions, Fahrenheit or weeks.
+MEASURED = re.compile(
+    r" (?:away|tall|long|high|deep|wide|apart|ago|later|late|outside|degrees|weather|race|sprint"
+    r"|run|walk|drive|dollars|views|followers|bra|rifle|motorway)\b"
+)
+AT_THE_TIME = re.compile(r"[ ,]{1,2}(?:at (?:the|that) time|back then|then ?[,)\]])")
+NOT_A_PERSON = re.compile(
+    r" (?:relationship|marriage|friendship|car|truck|house|post|account|photo|picture|video|text"
+    r"|message|dog|cat|puppy|whisky|scotch|me|self)s?\b"
+)
+THE_WRITER = re.compile(r"[)\]]? {0,2}(?:(?:over )?here\b|\(me\)|\[me\]|\(op\)|\(myself\))")
+
+OPEN_BRACKET = regex.compile(r"(?r)[(\[][^()\[\]\n]*")
+ITEM_START = regex.compile(
+    r"(?r)(?:[(\[,;&+/]|\b(?:and|now|aged?:?|both|all|also|about|around|older))[ ]{0,5}"
+)
+ITEM_END = re.compile(r"(?:y|yrs?)?[?!]? {0,5}(?:[)\],;&+/]|and\b|now\b|also\b|- )")
+STRAY_LETTERS = re.compile(r"[a-z]{1,2}[)\]]")
+CLAUSE_END = re.compile(r" {0,2}(?:[,.;:\n)]|$|(?:and|her|him|he|she|gf|bf|with)\b)")

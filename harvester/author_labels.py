@@ -1,0 +1,55 @@
+"""Reads the labelled titles that the author classifier is trained and audited on."""
+
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from classifier.author.scoring import Author
+from classifier.author.training import LabelledTitle
+from classifier.tokens import find_tokens
+from classifier.tokens.genders import GENDERS, UNKNOWN, read_gender
+from harvester.errors import InputError
+from harvester.files import csv_rows, display_name, json_records, numbered_lines, open_text
+
+_WHOLE_NUMBER = re.compile(r"([1-9][0-9]?)(?:[.,]0+)?")
+
+
+def read_labelled_titles(path: Path) -> list[tuple[int, LabelledTitle]]:
+    """Line numbers and titles, from JSON lines or from a table of `title`, `age` and `gender`."""
+    name = display_name(path)
+    with open_text(path) as text:
+        content = "".join(line for _, line in numbered_lines(text, name))
+    lines = io.StringIO(content)
+    is_json = content.lstrip().startswith("{")
+    records = json_records(lines, name, LabelledTitle) if is_json else _table(lines, name)
+    titles = [(line, _checked(title, f"{name}, line {line}")) for line, title in records]
+    if not titles:
+        raise InputError(f"{name} holds no titles; give a file with a labelled title a line")
+    return titles
+
+
+def _table(lines: io.StringIO, name: str) -> Iterator[tuple[int, LabelledTitle]]:
+    for line, row in csv_rows(lines, name, ["title", "age", "gender"]):
+        author = Author(gender=row["gender"] or UNKNOWN) if row["age"] or row["gender"] else None
+        if author and row["age"]:
+            number = _WHOLE_NUMBER.fullmatch(row["age"])
+            ages = find_tokens(f"I ({number[1] if number else row['age']})")
+            if len(ages) != 1 or ages[0].youngest is None:
+                raise InputError(f"{name}, line {line}: write the age as in 25, 30s or late 20s")
+            author = Author(ages[0].age, ages[0].age_range, author.gender)
+        yield line, LabelledTitle(row["title"], author)
+
+
+def _checked(labelled: LabelledTitle, where: str) -> LabelledTitle:
+    if labelled.author:
+        written = labelled.author.gender.strip().lower()
+        gender = written if written in GENDERS else read_gender(written)
+        if gender == UNKNOWN != written:
+            raise InputError(f"{where}: the gender must be one of {', '.join(GENDERS)}; mend it")
+        labelled.author = msgspec.structs.replace(labelled.author, gender=gender)
+    if any(not 0 <= t.start < t.end <= len(labelled.title) for t in labelled.tokens or []):
+        raise InputError(f"{where}: a token's offsets lie outside the title; mend them")
+    return labelled
