@@ -5,11 +5,13 @@ import pkgutil
 
 import typer
 
+from adapt.forgetting import erase_derived
 from harvester.console import PlainErrors
 
 app = typer.Typer(
     cls=PlainErrors,
-    help="Build a Reddit corpus balanced by age and gender, and adapt models to each group.",
+    # A harvest erases posts that it finds deleted, and must reach gold and models as well.
+    context_settings={"obj": erase_derived},
     no_args_is_help=True,
     add_completion=False,
     # Typer's own tracebacks show local variables, which may hold a post.

@@ -31,11 +31,12 @@ def detokenize(words: Sequence[str]) -> str:
 def lay_out(name: str, lines: Iterable[Line], **about: Any) -> Document:
     pieces: list[str] = []
     sentences: list[Sentence] = []
-    end = 0
+    end, has_layout = 0, True
     for line in lines:
+        has_layout &= bool(line.text)
         gap, text = line.gap if sentences else "", line.text or detokenize(line.words)
         start = end + len(gap)
         end = start + len(text)
         pieces += (gap, text)
         sentences.append(Sentence(start, end, line.words, line.tags, line.tree))
-    return Document(name, "".join(pieces), tuple(sentences), **about)
+    return Document(name, "".join(pieces), tuple(sentences), has_layout=has_layout, **about)

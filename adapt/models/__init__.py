@@ -32,6 +32,10 @@ SHIPPED = {
 def model_class(task: Task, kind: str | None = None) -> type[Model]:
     kinds = KINDS[task]
     kind = kind or next(iter(kinds))
+    if kind == "flair":
+        raise InputError(
+            "the neural tagger is not built on the flair library; use --kind bilstm-crf"
+        )
     if kind not in kinds:
         raise InputError(f"there is no {task} of kind {kind!r}; choose from {', '.join(kinds)}")
     return resolve_name(kinds[kind])
@@ -39,6 +43,10 @@ def model_class(task: Task, kind: str | None = None) -> type[Model]:
 
 def load_model(name: str | Path, task: Task | None = None) -> Model:
     """Loads `base-tagger`, `base-splitter` or a model folder, which must be for `task` if given."""
+    if name == "base-parser":
+        raise InputError(
+            "no parser ships with the tool; make one with `harvest train parser` and name it"
+        )
     description, arrays = read_model(SHIPPED.get(str(name), Path(name)))
     found = description.get("task")
     if found not in ([task] if task else KINDS):

@@ -6,8 +6,9 @@ resample whole authors, and are what decisions rest on.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
@@ -54,6 +55,25 @@ class Estimate(NamedTuple):
     def p(self) -> float:
         """The two-sided p of a true value of zero."""
         return min(1.0, 2 * self._replace(value=abs(self.value)).p_greater)
+
+
+class Figure(msgspec.Struct, frozen=True):
+    """A score or a difference of scores, with its 95% interval over authors if there are two."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+    @classmethod
+    def of(cls, estimate: Estimate, floor: float = -1) -> Self:
+        if estimate.authors < 2:
+            return cls(estimate.value)
+        return cls(estimate.value, max(estimate.low, floor), min(estimate.high, 1))
+
+    def points(self, sign: str = "") -> str:
+        """In percentage points: `95.10 (94.80 to 95.40)`."""
+        value, low, high = (f"{100 * (x or 0):{sign}.2f}" for x in msgspec.structs.astuple(self))
+        return value if self.low is None else f"{value} ({low} to {high})"
 
 
 def wilson(right: int, total: int) -> tuple[float, float]:

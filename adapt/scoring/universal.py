@@ -3,7 +3,6 @@
 They are coarser than UD's own: auxiliaries are verbs, and subordinators adpositions.
 """
 
-import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -34,8 +33,11 @@ _UD_TAGS = {*_PENN_TAGS_OF, "AUX", "SCONJ"}
 
 @cache
 def universal(tag: str) -> str:
-    """Switchboard's mistyped (`^NN`) and undecided (`JJ|RB`) tags count as the first they name."""
-    return _UNIVERSAL.get(tag) or _UNIVERSAL.get(re.split(r"[|^]", tag.lstrip("^"))[0], "X")
+    """Switchboard has undecided tags (`JJ|RB`), and joined ones for mistyped words (`^DT^NN`)."""
+    if tag in _UNIVERSAL:
+        return _UNIVERSAL[tag]
+    parts = [_UNIVERSAL.get(part, "X") for part in tag.partition("|")[0].lstrip("^").split("^")]
+    return next((part for part in parts if part in ("VERB", "NOUN")), parts[0])
 
 
 def with_universal_tags(documents: Sequence[Document]) -> list[Document]:

@@ -1,0 +1,106 @@
+"""`harvest models`: the registry."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from adapt.documents import Task
+from harvester.console import (
+    DEFAULT_WORKSPACE,
+    JsonOption,
+    WorkspaceOption,
+    log,
+    print_json,
+    print_table,
+)
+from harvester.workspace import Workspace
+
+app = typer.Typer(name="models")
+
+
+@app.callback(invoke_without_command=True)
+def models(
+    context: typer.Context,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    as_json: JsonOption = False,
+) -> None:
+    """List, promote and roll back the workspace's models.
+
+    Example: harvest models
+    """
+    if not context.invoked_subcommand:
+        list_models(workspace, as_json)
+
+
+@app.command("list")
+def list_models(
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE, as_json: JsonOption = False
+) -> None:
+    """List every version. Its folder, under the workspace's models/, has its card.
+
+    Example: harvest models list
+    """
+    from adapt.registry import Registry
+
+    versions = Registry(Workspace(workspace)).versions()
+    if as_json:
+        print_json({"models": versions})
+    elif versions:
+        rows = [
+            (
+                version.name,
+                f"{datetime.fromtimestamp(version.created, UTC):%Y-%m-%d %H:%M}",
+                version.facts["strategy"],
+                version.facts["verdict"],
+                "serving" if version.serving else "",
+            )
+            for version in versions
+        ]
+        print_table("Models", ["name", "made (UTC)", "strategy", "at the gate", "now"], rows)
+    else:
+        print("The shipped models serve every group. `harvest retrain` makes others.")
+
+
+@app.command()
+def promote(
+    name: Annotated[str, typer.Argument(help="A name from `harvest models`.")],
+    unevaluated: Annotated[
+        bool, typer.Option("--unevaluated", help="Allow a model that no gold has tested.")
+    ] = False,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a version serve its group.
+
+    Example: harvest models promote tagger-pooled@1
+    """
+    from adapt.registry import Registry
+
+    version = Registry(Workspace(workspace)).promote(name, unevaluated=unevaluated)
+    log(f"{name} now serves {version.group}.")
+    if as_json:
+        print_json({"serving": name})
+
+
+@app.command()
+def rollback(
+    task: Annotated[Task, typer.Argument(help="The task whose model to take back.")],
+    group: Annotated[
+        str, typer.Option(metavar="NAME", help="The group that it serves.")
+    ] = "pooled",
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    as_json: JsonOption = False,
+) -> None:
+    """Undo a group's latest promotion. The model is kept, and can be promoted again.
+
+    Example: harvest models rollback tagger --group pooled
+    """
+    from adapt.registry import Registry
+
+    registry = Registry(Workspace(workspace))
+    retired = registry.roll_back(task, group.lower())
+    now = registry.serving_name(task, group)
+    log(f"{now} now serves {group}, in place of {retired.name}.")
+    if as_json:
+        print_json({"retired": retired.name, "serving": now})

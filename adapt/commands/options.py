@@ -1,0 +1,45 @@
+"""Options that several of these commands share, and what they name."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from adapt.documents import Task
+from adapt.models import load_model
+from adapt.models.base import Model
+from harvester.errors import InputError
+from harvester.workspace import Workspace
+
+AuthorsOption = Annotated[
+    Path | None,
+    typer.Option(metavar="CSV", help="A table of document, author, gender and birth_year."),
+]
+BandsOption = Annotated[
+    str | None,
+    typer.Option(
+        "--bands",
+        metavar="BANDS",
+        help="Birth-year bands in place of old and young: -1979,1980-1989,1990-",
+    ),
+]
+PartOption = Annotated[
+    Literal["train", "dev", "test", "all"],
+    typer.Option(help="The part to use of a folder or archive that has a usual split."),
+]
+JobsOption = Annotated[
+    int | None, typer.Option(min=1, show_default="all cores", help="Processes to work in.")
+]
+
+
+def choose_model(task: Task, model: str | Path | None, group: str | None, workspace: Path) -> Model:
+    """What `--model` or `--group` name, and the shipped model for neither."""
+    if model and group:
+        raise InputError("give --model or --group, not both")
+    if not group:
+        return load_model(model or f"base-{task}", task)
+    from adapt.registry import Registry
+
+    # A mistyped workspace must not pass for one with no models.
+    Workspace(workspace).open().close()
+    return Registry(Workspace(workspace)).serving(task, group).model

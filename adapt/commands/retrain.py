@@ -1,0 +1,143 @@
+"""`harvest retrain`: a per-group run."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from adapt.commands.options import BandsOption, JobsOption
+from adapt.retrain.settings import Settings
+from harvester.console import (
+    DEFAULT_WORKSPACE,
+    JsonOption,
+    WorkspaceOption,
+    print_json,
+    print_table,
+)
+from harvester.errors import InputError
+from harvester.workspace import Workspace
+
+if TYPE_CHECKING:
+    from adapt.retrain.results import Retrained, TaskResult
+
+app = typer.Typer()
+_DEFAULT = Settings()
+
+
+@app.command()
+def retrain(
+    task: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", show_default="tagger, splitter", help="Or parser. Repeatable."
+        ),
+    ] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="AXIS", show_default="gender, age", help="Or crossed. Repeatable."),
+    ] = None,
+    bands: BandsOption = None,
+    split_year: Annotated[
+        int | None,
+        typer.Option(show_default="the median", help="The first birth year of young, set once."),
+    ] = None,
+    strategy: Annotated[
+        str, typer.Option(metavar="NAME", help="continue; or, with --source, naive or feda.")
+    ] = _DEFAULT.strategy,
+    source: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A treebank to start from, not the shipped models."),
+    ] = None,
+    base: Annotated[
+        list[Path] | None,
+        typer.Option("--from", metavar="MODEL", help="A model to start from, one for each task."),
+    ] = None,
+    kind: Annotated[
+        str | None, typer.Option(help="The kind of model to train on --source.")
+    ] = None,
+    teacher: Annotated[
+        Path | None,
+        typer.Option(metavar="MODEL", help="A stronger tagger, to label each group's own text."),
+    ] = None,
+    teacher_words: Annotated[
+        int, typer.Option(min=1, help="The most words that it labels for a group.")
+    ] = _DEFAULT.teacher_words,
+    seeds: Annotated[int, typer.Option(min=2, max=100, help="Runs of each.")] = _DEFAULT.seeds,
+    min_sentences: Annotated[
+        int, typer.Option(min=1, help="A group with less gold to adapt on falls back to pooled.")
+    ] = _DEFAULT.min_sentences,
+    max_sentences: Annotated[
+        int, typer.Option(min=1, help="The most gold that one model learns from.")
+    ] = _DEFAULT.max_sentences,
+    force: Annotated[bool, typer.Option("--force", help="Run even if nothing changed.")] = False,
+    jobs: JobsOption = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    as_json: JsonOption = False,
+) -> None:
+    """Adapt models to each group, beside controls, and promote those that pass the gate.
+
+    Example: harvest retrain --by gender --by crossed
+    """
+    from adapt.retrain import run
+
+    chosen = {"tasks": task or _DEFAULT.tasks, "by": by or _DEFAULT.by}
+    try:
+        named = msgspec.convert({k: [v.lower() for v in vs] for k, vs in chosen.items()}, Settings)
+    except msgspec.ValidationError:
+        raise InputError(
+            "--task takes tagger, splitter or parser, and --by takes gender, age or crossed"
+        ) from None
+    settings = msgspec.structs.replace(
+        named,
+        bands=bands,
+        split_year=split_year,
+        strategy=strategy,
+        source=tuple(source or ()),
+        base=tuple(base or ()),
+        kind=kind,
+        teacher=teacher,
+        teacher_words=teacher_words,
+        seeds=seeds,
+        min_sentences=min_sentences,
+        max_sentences=max_sentences,
+    )
+    result = run.retrain(Workspace(workspace), settings, force=force, jobs=jobs)
+    if as_json:
+        print_json(result)
+    else:
+        show(result)
+
+
+def show(result: Retrained) -> None:
+    if not result.changed:
+        print("Nothing has changed since the last run, so nothing was done. --force runs anyway.")
+        return
+    for task in result.tasks:
+        _show_task(task)
+    if result.unknown_words:
+        rows = [(name, f"{rate:.1%}") for name, rate in result.unknown_words.items()]
+        print_table("Words that the base tagger never saw", ["group", "share"], rows)
+    if result.queued_batch:
+        print(f"Batch {result.queued_batch} waits for you in `harvest serve`.")
+    print(f"Promoted: {', '.join(result.promoted) or 'nothing'}.\nReport: {result.report}")
+
+
+def _show_task(task: TaskResult) -> None:
+    columns = task.columns
+    if columns:
+        rows = [
+            [
+                row.group,
+                *(f"{100 * row.scores[c].value:.2f}" if c in row.scores else "" for c in columns),
+            ]
+            for row in task.groups
+        ]
+        title = f"{task.task.capitalize()}: {task.metric} on test authors"
+        print_table(title, ["group", *columns], rows)
+    print(f"{task.task.capitalize()}: {task.finding}")
+    if task.control_sentences and task.falling_back:
+        print(f"Too little gold for a model of their own: {', '.join(task.falling_back)}.")
+    print()

@@ -1,0 +1,133 @@
+"""`harvest train`: one command for each task, all with the same options."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from adapt.commands.options import AuthorsOption, BandsOption, PartOption
+from adapt.documents import Task
+from adapt.models import KINDS
+from harvester.console import JsonOption, SeedOption, log, print_json
+
+app = typer.Typer(name="train", help="Train or adapt a model.", no_args_is_help=True)
+
+_ADAPTING, _NEURAL = "Adapting", "Neural tagger"
+_EXAMPLES = {
+    "tagger": "corpora/ewt --out my-tagger",
+    "splitter": "--from base-splitter --target gold.jsonl --out my-splitter",
+    "parser": "corpora/gum --out my-parser",
+}
+
+
+def _option(metavar: str, text: str, panel: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel, **settings)
+
+
+def _command(task: Task) -> Callable[..., None]:
+    hidden = task != "tagger"
+
+    def train(
+        out: Annotated[Path, typer.Option(metavar="MODEL", help="The folder to write.")],
+        files: Annotated[
+            list[Path] | None, typer.Argument(help="The source: corpus files, folders or archives.")
+        ] = None,
+        kind: Annotated[
+            str | None, typer.Option(help=f"{', '.join(KINDS[task])}; the first is the default.")
+        ] = None,
+        strategy: Annotated[
+            str | None,
+            _option(
+                "NAME",
+                "none, naive, feda, continue, self-train or distill; by default, "
+                "the one that suits the inputs.",
+                _ADAPTING,
+            ),
+        ] = None,
+        start: Annotated[
+            str | None, _option("MODEL", "Stands in for the source files.", _ADAPTING, "--from")
+        ] = None,
+        target: Annotated[
+            list[Path] | None, _option("FILE", "Gold of the text to adapt to.", _ADAPTING)
+        ] = None,
+        target_sentences: Annotated[
+            int | None, _option("N", "Draw only this many from the target.", _ADAPTING, min=1)
+        ] = None,
+        unlabelled: Annotated[
+            list[Path] | None, _option("FILE", "Such text with no annotation.", _ADAPTING)
+        ] = None,
+        teacher: Annotated[
+            str | None, _option("MODEL", "Labels that text, for distill.", _ADAPTING)
+        ] = None,
+        teacher_words: Annotated[
+            int | None, _option("N", "The most that it labels (500,000).", _ADAPTING, min=1)
+        ] = None,
+        cache: Annotated[
+            Path | None, _option("FILE", "Keeps its labels between runs.", _ADAPTING, hidden=hidden)
+        ] = None,
+        step: Annotated[
+            float | None,
+            _option("SIZE", "For continue; by default cross-validated.", _ADAPTING, min=0),
+        ] = None,
+        embeddings: Annotated[
+            str | None, _option("NAME", "A hub name or a folder.", _NEURAL, hidden=hidden)
+        ] = None,
+        epochs: Annotated[
+            int | None, _option("N", "Passes over the data.", _NEURAL, min=1, hidden=hidden)
+        ] = None,
+        device: Annotated[
+            str | None,
+            _option("NAME", "cpu or cuda; a GPU if there is one.", _NEURAL, hidden=hidden),
+        ] = None,
+        checkpoint: Annotated[
+            Path | None, _option("DIR", "Save each epoch here, and resume.", _NEURAL, hidden=hidden)
+        ] = None,
+        part: PartOption = "train",
+        authors: AuthorsOption = None,
+        bands: BandsOption = None,
+        seed: SeedOption = 0,
+        as_json: JsonOption = False,
+    ) -> None:
+        from adapt.strategies.from_files import train_from_files
+        from classifier.model_folder import check_destination
+
+        check_destination(out)
+        settings = {
+            "teacher_words": teacher_words,
+            "cache": cache,
+            "step": step,
+            "embeddings": embeddings,
+            "epochs": epochs,
+            "device": device,
+            "checkpoint": checkpoint,
+        }
+        model = train_from_files(
+            task,
+            files or (),
+            kind=kind,
+            strategy=strategy,
+            start=start,
+            target=target or (),
+            target_sentences=target_sentences,
+            unlabelled=unlabelled or (),
+            teacher=teacher,
+            part=part,
+            authors=authors,
+            bands=bands,
+            seed=seed,
+            **{name: value for name, value in settings.items() if value is not None},
+        )
+        model.save(out)
+        if as_json:
+            print_json({"model": out, "task": task, "kind": model.kind, **model.lineage})
+        if model.lineage.get("step") == 0:
+            log("No step helped on held-out target sentences, so the target changed nothing.")
+        log(f"Saved a {model.kind} {task} (strategy: {model.lineage['strategy']}) in {out}.")
+
+    train.__doc__ = f"Train or adapt a {task}.\n\nExample: harvest train {task} {_EXAMPLES[task]}"
+    return train
+
+
+for _task in KINDS:
+    app.command(_task)(_command(_task))

@@ -1,0 +1,225 @@
+"""A workspace's models: their versions and cards, and which one serves each group.
+
+The database is the truth. A model's folder is complete before its row is committed, so a killed
+run leaves at most a folder that nothing points to, which the next change sweeps away.
+"""
+
+import shutil
+import time
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlite_utils import Database, Migrations
+
+from adapt.documents import Task
+from adapt.models import load_model
+from adapt.models.base import Model
+from classifier.model_folder import DESCRIPTION
+from harvester import store
+from harvester.errors import InputError, TryAgain
+from harvester.groups import Groups
+from harvester.workspace import Workspace, migrate
+
+POOLED = "pooled"
+CARD = "card.md"
+# Settings: the groups of the last retraining run, and what that run was given.
+KNOWN_GROUPS, LAST_INPUTS = "retrained groups", "retrained on"
+
+REGISTRY = Migrations("registry")
+
+
+@REGISTRY()
+def create_registry(db: Database) -> None:
+    # AUTOINCREMENT, so that the number of an erased model never comes to name another.
+    db.execute("""
+        CREATE TABLE models (
+            version INTEGER PRIMARY KEY AUTOINCREMENT,
+            task TEXT NOT NULL,
+            cohort TEXT NOT NULL,
+            created INTEGER NOT NULL,
+            facts TEXT NOT NULL
+        )""")
+    db.execute("""
+        CREATE TABLE trained_on (
+            post TEXT NOT NULL,
+            version INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+            PRIMARY KEY (post, version)
+        ) WITHOUT ROWID""")
+    # A stack for each task and group: its newest row serves, and a rollback removes that row.
+    db.execute("""
+        CREATE TABLE promotions (
+            id INTEGER PRIMARY KEY,
+            version INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+            promoted INTEGER NOT NULL
+        )""")
+
+
+class Version(msgspec.Struct, frozen=True):
+    name: str
+    number: int
+    task: Task
+    group: str
+    created: int
+    serving: bool
+    facts: dict[str, Any]  # lineage, and how it fared at the gate
+
+
+class Served(NamedTuple):
+    name: str
+    model: Model
+
+
+class Registry:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+
+    def versions(self) -> list[Version]:
+        """Every model, oldest first."""
+        with self.workspace.open(REGISTRY) as db:
+            return self._versions(db)
+
+    def serving(self, task: Task, group: str | None = None) -> Served:
+        """The group's own model, else the pooled one, else the shipped one."""
+        version = self.serving_version(task, group)
+        if version:
+            return Served(version.name, _load(self.folder(version.name), version.created))
+        return Served(f"base-{task}", _load(f"base-{task}"))
+
+    def serving_name(self, task: Task, group: str | None = None) -> str:
+        version = self.serving_version(task, group)
+        return version.name if version else f"base-{task}"
+
+    def serving_version(self, task: Task, group: str | None) -> Version | None:
+        group = (group or POOLED).strip().lower()
+        known, versions = [POOLED, *Groups.split_at(2000).names()], []
+        if self.workspace.exists():
+            with self.workspace.open(REGISTRY) as db:
+                versions = self._versions(db)
+                known += (*store.get_setting(db, KNOWN_GROUPS, ()), *(v.group for v in versions))
+        if group not in known:
+            raise InputError(
+                f"there is no group {group[:40]!r}; choose from {', '.join(dict.fromkeys(known))}"
+            )
+        serving = {v.group: v for v in versions if v.serving and v.task == task}
+        return serving.get(group) or serving.get(POOLED)
+
+    def folder(self, name: str) -> Path:
+        return self.workspace.models / name
+
+    def add(
+        self,
+        model: Model,
+        group: str,
+        *,
+        trained_on: Iterable[str],
+        facts: dict[str, Any],
+        promote: bool = False,
+    ) -> str:
+        """Stores a model as a new version, and returns its name. `trained_on` are document ids."""
+        from adapt.report.pages import render
+
+        documents = set(trained_on)
+        with self.workspace.open(REGISTRY) as db, store.transaction(db):
+            if store.tombstoned(db, documents):
+                raise TryAgain("a post was erased while a model learned from it; retrain again")
+            self._sweep(db)
+            created, facts = int(time.time()), {"kind": model.kind, **model.lineage, **facts}
+            number = db.execute(
+                "INSERT INTO models (task, cohort, created, facts) VALUES (?, ?, ?, ?)",
+                [model.task, group, created, msgspec.json.encode(facts).decode()],
+            ).lastrowid
+            rows = [(post, number) for post in store.stored(db, documents)]
+            db.conn.executemany("INSERT INTO trained_on VALUES (?, ?)", rows)
+            name = _name(model.task, group, number)
+            model.save(self.folder(name))
+            version = Version(name, number, model.task, group, created, promote, facts)
+            (self.folder(name) / CARD).write_text(render(CARD, version=version), "utf-8")
+            if promote:
+                _push(db, number)
+        return name
+
+    def promote(self, name: str, *, unevaluated: bool = False) -> Version:
+        """Makes a version serve its group. One that no gold has tested needs `unevaluated`."""
+        with self.workspace.open(REGISTRY) as db, store.transaction(db):
+            version = self._named(db, name)
+            if version.facts.get("verdict") == "unevaluated" and not unevaluated:
+                raise InputError(
+                    f"no gold has tested {name}; annotate some and retrain, or add --unevaluated"
+                )
+            load_model(self.folder(name))  # a damaged model must not come to serve
+            if not version.serving:
+                _push(db, version.number)
+        return version
+
+    def roll_back(self, task: Task, group: str) -> Version:
+        """Undoes the group's latest promotion, and returns the version that has stopped serving."""
+        with self.workspace.open(REGISTRY) as db, store.transaction(db):
+            for version in self._versions(db):
+                if version.serving and (version.task, version.group) == (task, group):
+                    latest = "SELECT max(id) FROM promotions WHERE version = ?"
+                    db.execute(f"DELETE FROM promotions WHERE id = ({latest})", [version.number])
+                    return version
+        raise InputError(f"no {task} is promoted for {group!r}; `harvest models` lists what is")
+
+    def trained_on(self, db: Database, posts: Iterable[str]) -> list[Version]:
+        migrate(db, REGISTRY)
+        query = "SELECT version FROM trained_on WHERE post IN (SELECT value FROM json_each(?))"
+        numbers = {n for (n,) in db.execute(query, [msgspec.json.encode(list(posts)).decode()])}
+        return [version for version in self._rows(db) if version.number in numbers]
+
+    def erase(self, db: Database, posts: Iterable[str]) -> None:
+        """Deletes the models that learned from these posts, inside the erasure's transaction."""
+        for version in self.trained_on(db, posts):
+            db.execute("DELETE FROM models WHERE version = ?", [version.number])
+            store.set_setting(db, LAST_INPUTS, None)  # so that the next run replaces it
+        self._sweep(db)
+
+    def _named(self, db: Database, name: str) -> Version:
+        for version in self._versions(db):
+            if version.name == name:
+                return version
+        raise InputError(f"there is no model {name!r} here; `harvest models` lists them")
+
+    def _versions(self, db: Database) -> list[Version]:
+        # An erasure that was killed before its commit leaves a row with no folder.
+        whole = {
+            v.number: v for v in self._rows(db) if (self.folder(v.name) / DESCRIPTION).exists()
+        }
+        promoted = db.execute("SELECT version FROM promotions ORDER BY id")
+        newest = {(whole[n].task, whole[n].group): n for (n,) in promoted if n in whole}
+        return [
+            msgspec.structs.replace(version, serving=number in newest.values())
+            for number, version in whole.items()
+        ]
+
+    def _rows(self, db: Database) -> list[Version]:
+        rows = db.execute("SELECT version, task, cohort, created, facts FROM models ORDER BY 1")
+        return [
+            Version(_name(task, group, n), n, task, group, at, False, msgspec.json.decode(facts))
+            for n, task, group, at, facts in rows
+        ]
+
+    def _sweep(self, db: Database) -> None:
+        # Only names of ours: a user may keep models of her own in this folder.
+        listed = {self.folder(version.name) for version in self._rows(db)}
+        for folder in set(self.workspace.models.glob("*@[0-9]*")) - listed:
+            shutil.rmtree(folder)
+
+
+def _name(task: str, group: str, number: int) -> str:
+    return f"{task}-{group}@{number}"
+
+
+def _push(db: Database, number: int) -> None:
+    db.execute(
+        "INSERT INTO promotions (version, promoted) VALUES (?, ?)", [number, int(time.time())]
+    )
+
+
+@lru_cache(maxsize=32)
+def _load(name: str | Path, created: int = 0) -> Model:
+    """A version never changes; `created` tells it from a namesake in a workspace made anew."""
+    return load_model(name)

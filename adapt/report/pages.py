@@ -1,0 +1,31 @@
+"""Renders the templates. In HTML, every value is escaped."""
+
+from datetime import UTC, datetime
+from functools import cache
+from importlib import metadata
+
+import jinja2
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("adapt.report"),
+        autoescape=jinja2.select_autoescape(),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals["tool_version"] = metadata.version("cohort-harvest")
+    environment.filters |= {
+        "count": "{:,}".format,
+        "points": lambda share, sign="": f"{100 * share:{sign}.2f}",
+        "p_value": lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}",
+        "utc": lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC",
+    }
+    return environment

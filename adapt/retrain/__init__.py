@@ -1,0 +1,1 @@
+"""A per-group run: candidates and controls, the gate, promotion and a report."""

@@ -1,0 +1,130 @@
+"""A whole retraining run: whether one is due, each task in turn, and the report."""
+
+import hashlib
+import time
+from collections.abc import Mapping, Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import Any, cast
+
+import msgspec
+
+from adapt.annotation.batches import queue_batch
+from adapt.annotation.gold import load_gold
+from adapt.corpora.summary import corpus_groups
+from adapt.documents import Document, Task, fingerprint
+from adapt.models import SHIPPED, load_model
+from adapt.models.base import Tagger
+from adapt.registry import KNOWN_GROUPS, LAST_INPUTS
+from adapt.report.retraining import write_report
+from adapt.retrain.gold import DividedGold
+from adapt.retrain.promotion import promoted_names
+from adapt.retrain.results import Retrained
+from adapt.retrain.settings import Settings
+from adapt.retrain.task import Context, method_for, retrain_task
+from adapt.retrain.text import WORDS_FOR_RATES, HarvestedText, unknown_rate
+from harvester import store
+from harvester.errors import InputError
+from harvester.groups import Groups
+from harvester.sampling import frozen_groups
+from harvester.workspace import Workspace
+
+GROWTH = 1.2  # a run is due when a group's text has grown by a fifth
+
+Gold = Mapping[Task, Sequence[Document]]
+
+
+def retrain(
+    workspace: Workspace,
+    settings: Settings = Settings(),  # noqa: B008 (frozen)
+    *,
+    force: bool = False,
+    jobs: int | None = None,
+    notice: str | None = None,
+) -> Retrained:
+    """Adapts models to each group and promotes those that pass the gate.
+
+    It does nothing if nothing has changed since the last run, unless `force` is set. `notice` is
+    shown at the top of the report.
+    """
+    started = time.time()
+    with workspace.lock("retrain"):
+        gold = {task: load_gold(workspace, task) for task in settings.tasks}
+        groups = _groups(workspace, settings, gold)
+        names = groups.names(*dict.fromkeys(settings.by))
+        text = HarvestedText(workspace, groups, names)
+        inputs = {"digest": _digest(settings, groups, gold), "words": text.words()}
+        with workspace.open() as db:
+            if not force and not _is_due(store.get_setting(db, LAST_INPUTS), inputs):
+                return Retrained(changed=False)
+            store.set_setting(db, KNOWN_GROUPS, names)
+
+        methods = {task: method_for(task, settings, workspace) for task in gold}
+        tagger = methods["tagger"].base if "tagger" in methods else load_model("base-tagger")
+        rates = _unknown_words(cast(Tagger, tagger), text, gold, groups, names)
+        context = Context(workspace, settings, groups, names, text, rates, jobs)
+        tasks = [retrain_task(context, methods[task], gold[task]) for task in gold]
+        batch = None if any(t.control_sentences for t in tasks) else queue_batch(workspace, groups)
+        result = Retrained(
+            changed=True,
+            promoted=[name for task in tasks for name in promoted_names(task.decisions)],
+            tasks=tasks,
+            unknown_words=rates,
+            queued_batch=batch.id if batch else None,
+        )
+        report = write_report(workspace, result, settings, groups, notice)
+        with workspace.open() as db, store.transaction(db):
+            store.set_setting(db, LAST_INPUTS, inputs)
+            details = {"promoted": result.promoted, "report": report.name}
+            store.record_run(db, "retrain", started=started, details=details)
+    return msgspec.structs.replace(result, report=report)
+
+
+def _groups(workspace: Workspace, settings: Settings, gold: Gold) -> Groups:
+    if settings.bands:
+        if settings.split_year:
+            raise InputError("give --bands or --split-year, not both")
+        return Groups.from_bands(settings.bands)
+    groups = frozen_groups(workspace, settings.split_year)
+    # A workspace with no posts has only its gold from outside to take a median of.
+    outside = corpus_groups([document for documents in gold.values() for document in documents])
+    if groups.bands or not outside.bands:
+        return groups
+    return frozen_groups(workspace, outside.bands[-1].first)
+
+
+def _digest(settings: Settings, groups: Groups, gold: Gold) -> str:
+    """Changes with the settings, the gold, the files that the settings name, and the tool."""
+    named = (*settings.source, *settings.base, *filter(None, [settings.teacher]), *SHIPPED.values())
+    inputs = [
+        metadata.version("cohort-harvest"),
+        settings,
+        groups,
+        [fingerprint(documents) for documents in gold.values()],
+        [_stamps(path) for path in named],
+    ]
+    return hashlib.sha256(msgspec.json.encode(inputs, enc_hook=str)).hexdigest()
+
+
+def _stamps(path: Path) -> list[tuple[int, int]]:
+    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    return [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, files)]
+
+
+def _is_due(last: dict[str, Any] | None, now: dict[str, Any]) -> bool:
+    if not last or last["digest"] != now["digest"]:
+        return True
+    return any(n and n >= GROWTH * last["words"][name] for name, n in now["words"].items())
+
+
+def _unknown_words(
+    tagger: Tagger, text: HarvestedText, gold: Gold, groups: Groups, names: Sequence[str]
+) -> dict[str, float]:
+    """Measured on a group's harvested text or, where it has none, on its adaptation gold."""
+    divided = DividedGold(next(filter(None, gold.values()), ()), groups)
+    samples = {
+        name: text.documents(name, WORDS_FOR_RATES) or divided.of("adaptation", [name])
+        for name in names
+    }
+    rates = {name: unknown_rate(tagger, sample) for name, sample in samples.items()}
+    return {name: rate for name, rate in rates.items() if rate is not None}

@@ -1,0 +1,131 @@
+"""Everything that is reported of one model on one gold corpus."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from adapt.documents import Document, count_sentences, sentences_of
+from adapt.models.base import Model, Tagger
+from adapt.scoring import statistics
+from adapt.scoring.scores import METRIC, Score, compare, compare_boundaries
+from adapt.scoring.universal import has_universal_tags, with_universal_tags
+from harvester.errors import InputError
+from harvester.groups import Groups
+
+CONFUSIONS = 10
+
+
+def evaluate(
+    model: Model,
+    gold: Sequence[Document],
+    *,
+    groups: Groups | None = None,
+    universal: bool = False,
+    against: Model | None = None,
+) -> dict[str, Any]:
+    """Scores from 0 to 1, overall and by group, and the gain over the model `against`.
+
+    Gold that has only universal tags is scored on those whatever `universal` says.
+    """
+    universal = isinstance(model, Tagger) and (universal or has_universal_tags(gold))
+    if universal:
+        gold = with_universal_tags(gold)
+
+    def predict(predictor: Model) -> list[Document]:
+        predicted = predictor.annotate(gold)
+        return with_universal_tags(predicted) if universal else predicted
+
+    predicted = predict(model)
+    score = compare(model.task, gold, predicted)
+    result = {"task": model.task, "sentences": count_sentences(gold), **_figures(model, score)}
+    if isinstance(model, Tagger):
+        result["tagset"] = "universal" if universal else "full"
+        result |= _tag_errors(model, gold, predicted)
+    elif model.task == "splitter":
+        result["boundary_f1"] = compare_boundaries(gold, predicted).value
+    else:
+        from adapt.models.parser.trees import is_flat
+
+        result["flat_trees"] = sum(is_flat(s.tree or "") for s in sentences_of(predicted))
+    result["groups"] = {
+        name: _figures(model, score.where(flags))
+        for name, flags in (memberships(gold, groups) if groups else {}).items()
+        if any(flags)
+    }
+    if against:
+        result["against"] = _comparison(score, compare(model.task, gold, predict(against)))
+    return result
+
+
+def memberships(documents: Sequence[Document], groups: Groups) -> dict[str, list[bool]]:
+    """For each group, whether each document's author is in it."""
+    names = [groups.of(document.gender, document.birth_year) for document in documents]
+    return {group: [group in own for own in names] for group in groups.names()}
+
+
+def confusions(gold: Sequence[Document], predicted: Sequence[Document]) -> Counter[tuple[str, str]]:
+    """How often each gold tag was given each other tag."""
+    return Counter(
+        pair
+        for truth, guess in zip(sentences_of(gold), sentences_of(predicted), strict=True)
+        if truth.tags != guess.tags
+        for pair in zip(truth.tags, guess.tags, strict=True)
+        if pair[0] != pair[1]
+    )
+
+
+def up_to_length(documents: Sequence[Document], words: int) -> list[Document]:
+    kept = [
+        replace(document, sentences=short)
+        for document in documents
+        if (short := tuple(s for s in document.sentences if len(s.words) <= words))
+    ]
+    if not kept:
+        raise InputError(f"every sentence has more than {words} words; raise --max-length")
+    return kept
+
+
+def _figures(model: Model, score: Score) -> dict[str, Any]:
+    matched, gold, predicted = score.totals
+    figures: dict[str, Any] = {METRIC[model.task]: score.value, "authors": score.authors}
+    if score.authors > 1:
+        overall = statistics.Figure.of(statistics.estimate([score]), floor=0)
+        figures["interval"] = [overall.low, overall.high]
+    if model.task == "tagger":
+        return {**figures, "tokens": gold, "wilson": statistics.wilson(matched, gold)}
+    return {**figures, "precision": matched / max(predicted, 1), "recall": matched / max(gold, 1)}
+
+
+def _tag_errors(
+    tagger: Tagger, gold: Sequence[Document], predicted: Sequence[Document]
+) -> dict[str, Any]:
+    unknown = tagger.unknown({word for sentence in sentences_of(gold) for word in sentence.words})
+    hits = [
+        right == given
+        for truth, guess in zip(sentences_of(gold), sentences_of(predicted), strict=True)
+        for word, right, given in zip(truth.words, truth.tags, guess.tags, strict=True)
+        if word in unknown
+    ]
+    return {
+        "unknown_tokens": len(hits),
+        "unknown_accuracy": sum(hits) / len(hits) if hits else None,
+        "confusions": [
+            {"gold": right, "predicted": given, "count": count}
+            for (right, given), count in confusions(gold, predicted).most_common(CONFUSIONS)
+        ],
+    }
+
+
+def _comparison(new: Score, old: Score) -> dict[str, Any]:
+    absolute, relative = statistics.error_reduction(old.value, new.value)
+    figures = {
+        "score": old.value,
+        "absolute_error_reduction": absolute,
+        "relative_error_reduction": relative,
+        "mcnemar_p": statistics.mcnemar(new, old),
+    }
+    if new.authors < 2:
+        return figures
+    return {**figures, "bootstrap_p": statistics.paired_gain([new], [old]).p}
