@@ -28,7 +28,8 @@ _SCRUBBED = "erasures scrubbed"
 _STORED_ID = re.compile(r"[0-9a-f]{16}")
 _POST_ID = re.compile(r"(?:t3_)?([0-9a-z]{1,16})")
 _POST_LINK = re.compile(r"(?:/comments|/gallery|(?:^|//)(?:www\.)?redd\.it)/([0-9a-z]+)")
-_USERNAME = re.compile(r"(?:(?:.*/)?(?:u|user)/|@)?([\w-]+)(?:(?<!/u)(?<!/user)[/?].*)?", re.ASCII)
+_USERNAME = re.compile(r"@?([\w-]+)", re.ASCII)
+_USER_LINK = re.compile(r"(?:^|/)u(?:ser)?/([\w-]+)(?:[/?]|$)", re.ASCII)
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -137,7 +138,8 @@ def _pseudonyms(key: Key, posts: Sequence[str], authors: Sequence[str]) -> list[
             )
         names.append(key.post(found[1]))
     for written in authors:
-        found = _USERNAME.fullmatch(written.strip().lower())
+        text = written.strip().lower()
+        found = _USERNAME.fullmatch(text) or _USER_LINK.search(text)
         if not found:
             raise InputError(
                 "--author takes one username or exported author id; a deleted account has "

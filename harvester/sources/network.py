@@ -41,8 +41,10 @@ def open_source(name: str, api_url: str | None = None) -> Source:
     return resolve_name(SOURCES[name])(api_url)
 
 
-def harvest_network(intake: Intake, selection: Selection, source: Source) -> None:
-    """Reads what the selection still lacks. Failures and gaps are left in the intake."""
+def harvest_network(
+    intake: Intake, selection: Selection, source: Source, reread: bool = False
+) -> None:
+    """Reads what the selection still lacks, or all of it. The intake gets failures and gaps."""
     migrate(intake.db, coverage.MIGRATIONS, pending.MIGRATIONS)
     run = _Run(intake, selection, source)
     for subreddit in selection.subreddits:
@@ -50,7 +52,7 @@ def harvest_network(intake: Intake, selection: Selection, source: Source) -> Non
         if isinstance(source, Listing):
             run.read_listing(known)
         else:
-            run.read_archive(known)
+            run.read_archive(known, reread)
     if isinstance(source, Listing):
         run.attempt("looking up unsettled posts", partial(run.settle, source))
 
@@ -67,14 +69,14 @@ class _Run:
         self._listed = 0
         self._refused = False
 
-    def read_archive(self, known: Coverage) -> None:
+    def read_archive(self, known: Coverage, reread: bool) -> None:
         """Reads what is missing of the settled posts, then again whatever may have changed."""
         wanted = self._wanted(known, self._settled_before)
         if self._ranged and not wanted:
             log(f"r/{known.subreddit}: archives are read only for posts over 48 hours old")
         read = known.spans("read")
         missing = without([wanted], read)
-        again = without(read, known.spans("final"))
+        again = read if reread else without(read, known.spans("final"))
         if self._ranged:
             if not missing:  # Whoever asks again for what is covered expects a fresh look.
                 again.append(Span(wanted.end - TRAILING, wanted.end))

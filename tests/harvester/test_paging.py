@@ -1,0 +1,87 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harvester.coverage import Span, union, without
+from harvester.sources.base import RawPost
+from harvester.sources.paging import Reply, read_span
+from harvester.sources.service import SourceError
+
+
+def seconds(spans):
+    return {second for span in spans for second in range(*span)}
+
+
+SPANS = st.lists(st.builds(Span, st.integers(0, 30), st.integers(0, 30)), max_size=6)
+
+
+@given(SPANS, SPANS)
+def test_span_arithmetic_agrees_with_sets(spans, holes):
+    left = without(spans, holes)
+    assert seconds(left) == seconds(spans) - seconds(holes)
+    assert left == union(left)
+
+
+def posts_at(times):
+    return [RawPost(str(number), "r", time, "title", "body") for number, time in enumerate(times)]
+
+
+def simulate(seed, *, capped, fail_at=None):
+    """Posts, the span, the ids yielded and the seconds claimed, from a random archive."""
+    rng = random.Random(seed)
+    posts = posts_at(rng.choices(range(5, 45), k=rng.randrange(80)))
+    span, inclusive, size = Span(10, 40), rng.random() < 0.5, rng.randrange(2, 9)
+    requests = 0
+
+    def ask(after, before):
+        nonlocal requests
+        if (requests := requests + 1) == fail_at:
+            raise SourceError
+        rows = [p for p in posts if after - inclusive < p.created < before + inclusive]
+        rng.shuffle(rows)
+        rows = sorted(rows, key=lambda post: post.created)[:size]
+        return Reply(rows, [], full=not capped and len(rows) == size)
+
+    ids, claimed = [], set()
+    try:
+        for page in read_span("archive", ask, span):
+            ids += [post.id for post in page.posts]
+            claimed |= seconds(page.covered)
+            if not capped:
+                assert {post.id for post in posts if post.created in claimed} <= set(ids)
+    except SourceError:
+        assert fail_at
+    return posts, size, ids, claimed
+
+
+def test_no_second_is_claimed_before_all_its_posts_are_yielded_and_only_crowded_ones_never():
+    for seed in range(600):
+        posts, size, ids, claimed = simulate(seed, capped=False)
+        assert len(ids) == len(set(ids))
+        times = [post.created for post in posts]
+        assert {second for second in range(10, 40) if times.count(second) < size} <= claimed
+
+
+def test_a_failure_claims_nothing_unread():
+    for seed in range(300):
+        posts, _, ids, claimed = simulate(seed, capped=False, fail_at=1 + seed % 9)
+        assert {post.id for post in posts if post.created in claimed} <= set(ids)
+
+
+def test_an_archive_with_smaller_pages_than_asked_for_loses_nothing_silently():
+    for seed in range(600):
+        posts, _, ids, claimed = simulate(seed, capped=True)
+        # Only a later post can show that a page was cut short.
+        last = max((post.created for post in posts if post.created < 40), default=0)
+        assert {p.id for p in posts if p.created in claimed and p.created < last} <= set(ids)
+
+
+@pytest.mark.parametrize("times", [[30, 31, 32], [30], [1, 2], [50, 51], [38, 45], [32, 31, 30]])
+def test_nothing_is_claimed_from_an_archive_that_repeats_one_page(times):
+    claimed = []
+    with pytest.raises(SourceError, match="posts would be missed"):
+        for page in read_span("x", lambda *_: Reply(posts_at(times), [], False), Span(10, 40)):
+            claimed += page.covered
+    assert claimed == []
