@@ -1,7 +1,6 @@
 """The features of a token, as strings that a linguist can read in a saved model."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from classifier.author.roles import FIRST_PERSON, Reading, Role, clashes
@@ -24,24 +23,24 @@ def features(text: str, tokens: list[Token], readings: list[Reading]) -> Iterato
 
     `text` is as written, not folded: capitals tell names from other words.
     """
-    roles = [reading.role for reading in readings]
-    claims = {(t.youngest, t.gender) for t, r in zip(tokens, roles, strict=True) if r in _CLAIMED}
-    # Counted once, so that a text of many tokens still takes linear time.
-    open_roles = Counter(role for role in roles if role not in _SOMEONE_ELSES)
+    # Gathered once, so that a text of many tokens still takes linear time.
+    claims, open_roles = set(), []
+    for token, (role, _, _) in zip(tokens, readings, strict=True):
+        if role in _CLAIMED:
+            claims.add((token.youngest, token.gender))
+        if role not in _SOMEONE_ELSES:
+            open_roles.append(role)
+
     for token, (role, left, right) in zip(tokens, readings, strict=True):
-        found = [f"role: {role}", *_thesis_features(token, right)]
+        found = ["role: " + role, *_thesis_features(token, right)]
         if role not in _SETTLED:
-            if (
-                claims
-                and claims != {(token.youngest, token.gender)}
-                and _adds_nothing(token, claims)
-            ):
+            if claims and _is_displaced(token, claims):
                 rivals = "another token is the author's"
             elif len(tokens) == 1:
                 rivals = "the only token"
-            elif open_roles.total() == (role not in _SOMEONE_ELSES):
+            elif len(open_roles) == (role not in _SOMEONE_ELSES):
                 rivals = "the other tokens are other people's"
-            elif open_roles[Role.OPENING] and role != Role.OPENING:
+            elif readings[0].role == Role.OPENING != role:
                 rivals = "another token opens the title"
             else:
                 rivals = "another token is unclear"
@@ -53,9 +52,13 @@ def features(text: str, tokens: list[Token], readings: list[Reading]) -> Iterato
         yield found
 
 
-def _adds_nothing(token: Token, claims: set[tuple[int | None, str]]) -> bool:
-    """False when the author's own tokens give only a gender, and this one only an age."""
-    return token.gender != UNKNOWN or len(claims) > 1 or next(iter(claims))[0] is not None
+def _is_displaced(token: Token, claims: set[tuple[int | None, str]]) -> bool:
+    """Whether the tokens after "I" or "my" say something else than this one."""
+    if len(claims) > 1:
+        return True
+    [(age, gender)] = claims
+    completes = age is None and token.gender == UNKNOWN  # "I (F) ..., both 25"
+    return not completes and (age, gender) != (token.youngest, token.gender)
 
 
 def _thesis_features(token: Token, right: list[str]) -> Iterator[str]:

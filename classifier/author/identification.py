@@ -54,6 +54,9 @@ class _Statement(msgspec.Struct):
     hints_at_minor: bool = False
 
 
+_SILENCE = _Statement(Identification(abstained=NOT_STATED))
+
+
 def identify(
     posts: Sequence[tuple[str, str]], model: AuthorModel | None = None
 ) -> list[Identification]:
@@ -68,15 +71,12 @@ def identify(
 
 
 def _identify(title: str, body: str, model: AuthorModel) -> Identification:
-    statements = [_read(title, "title", model)]
-    author = statements[0].author
-    if body:
-        statements.append(_read(body, "body", model))
-        author = _combined(*statements)
-    age = _years(author)
-    author.minor = any(
-        statement.author.minor or (statement.hints_at_minor and not age) for statement in statements
-    )
+    in_title = _read(title, "title", model)
+    in_body = _read(body, "body", model) if body else _SILENCE
+    said = in_title.author.minor or in_body.author.minor
+    hinted = in_title.hints_at_minor or in_body.hints_at_minor
+    author = _combined(in_title, in_body)
+    author.minor = said or (hinted and not _years(author))
     return author
 
 
@@ -153,7 +153,7 @@ def _choose(
     found = Identification(gender=UNKNOWN)
     best, chosen, rival_odds = candidates[0][0], [], 0.0
     for odds, token, role in candidates:
-        if _agree(found, token):
+        if not chosen or _agree(found, token):
             if not chosen or odds / (1 + odds) >= threshold:
                 _add(found, token)
                 chosen.append(token)

@@ -4,13 +4,13 @@ import re
 
 _SIGN = re.compile(
     r"""
-    i(?<![a-z]i) (?: '?m | [ ]am | 'll | [ ]will | (?=[ ]turn[ ]) )
-    (?: [ ] (?:still|only|just|currently|now|also) )? [ ]
+    i(?<![a-z]i) (?: '?m | [ ]am | 'll | [ ]will | (?=[ ]turn[ ]|[ ][(\[]) )
+    (?: [ ] (?:still|only|just|currently|now|also) )? [ ] [(\[]?
     (?: (?P<said> a[ ]minor (?![ ](?!and|so|but|in|with|who|i\b)[a-z]) | under-?[ ]?aged?
           | (?: under | not (?:[ ]yet|[ ]even)? ) [ ] (?:18|eighteen)
           | (?: almost | nearly | turn | (?:be[ ])?turning | be | (?:about|going)[ ]to[ ](?:be|turn)
               | gonna[ ](?:be|turn) )
-            [ ] (?: 1[3-8] | (?:thir|four|fif|six|seven|eigh)teen )
+            [ ] (?: 1[3-8][fm]? | (?:thir|four|fif|six|seven|eigh)teen )
             (?! [ ]? (?:%|min|hour|hr|week|month|day|mile|lb|pound|kg|k\b) | [.,:][0-9]
               | [ ]years[ ](?!old) )
         )

@@ -17,7 +17,7 @@ SHIPPED = Path(__file__).parents[1] / "shipped" / "author"
 class AuthorModel:
     weights: Mapping[str, float]
     intercept: float
-    threshold: float = 0.5
+    threshold: float = 0.65  # a wrong author spoils a group; a missed one only costs a post
     provenance: Mapping[str, Any] = field(default_factory=dict)
 
     def odds(self, features: Iterable[str]) -> float:

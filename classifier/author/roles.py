@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from classifier.tokens.genders import UNKNOWN, binary_side
 from classifier.tokens.grammar import REACH, Token
-from classifier.tokens.people import PEOPLE, PREPOSITIONS, PRONOUNS, WORDS, Person, word_set
+from classifier.tokens.people import (
+    ADJECTIVES,
+    PEOPLE,
+    PREPOSITIONS,
+    PRONOUNS,
+    WORDS,
+    Person,
+    word_set,
+)
 
 
 class Role(StrEnum):
@@ -127,7 +135,7 @@ def _role(
         return _role_after_my(token, person, has_own_token)
     if owner.kind == "article" and owner.word == "as":
         return Role.AS_A
-    opens = is_first and all(word in _LABELS or not word[0].isalpha() for word in left)
+    opens = is_first and all(w in _LABELS or w in ADJECTIVES or not w[0].isalpha() for w in left)
     if person and right[0] in PEOPLE and not has_own_token and not clashes(token, person):
         # "[24M] Friend is cross" has the author's tag; "24M friend is cross" does not.
         is_tag = opens and token.form == "bracketed" and not person.gender
@@ -145,6 +153,11 @@ def _role(
 
 
 def _role_of_both(token: Token, left: list[str]) -> Role:
+    owner = token.owner
+    is_plural = owner.word.endswith("s") and owner.word not in ("years", "months", "yrs", "weeks")
+    two_others = owner.earlier in ("and", "&") and FIRST_PERSON.isdisjoint(left[-6:-3])
+    if owner.kind == "word" and (is_plural or two_others):
+        return Role.OTHER  # "our two tutors (both 50)", "Sam and Jo (both 25)"
     for word in reversed(left[-10:]):
         if word in ("we", "we're", "we've", "us", "i", "me", "myself"):
             return Role.SHARED
@@ -152,7 +165,7 @@ def _role_of_both(token: Token, left: list[str]) -> Role:
             return Role.OTHER
         if word in _BREAKS and word != ",":
             break
-    return Role.SHARED if token.owner.kind == "start" else Role.BOTH
+    return Role.SHARED if owner.kind == "start" else Role.BOTH
 
 
 def _role_after_my(token: Token, person: Person | None, has_own_token: bool) -> Role:
@@ -163,6 +176,8 @@ def _role_after_my(token: Token, person: Person | None, has_own_token: bool) -> 
     age = token.youngest
     if age and {"older": age < 33, "younger": age > 33}.get(person.generation):
         return Role.MY
+    if token.form == "bare":  # "my 30M friend" reads as an adjective
+        return Role.BEFORE_NOUN
     if person.gender or person.generation == "younger":
         return Role.MY_NOUN_FITS
     return Role.MY_NOUN_SILENT
@@ -182,6 +197,8 @@ def _person_after(words: list[str], following: Token | None) -> tuple[Person | N
             break
     if not person or not following or following.owner.kind in ("self", "my", "we"):
         return person, False
+    if words[end - 1].endswith(("'s", "s'")):  # in "my (25F) sister's friend (26F)" she has none
+        return person, len(words) == end
     return person, len(words) - end <= 1 or _is_description(words[end:])
 
 

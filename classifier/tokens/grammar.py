@@ -4,6 +4,7 @@ The search goes from number to number, reads a bounded stretch on each side of o
 whether the whole is somebody's present age. So time is linear on any input.
 """
 
+import re
 from collections.abc import Iterator
 
 import msgspec
@@ -17,6 +18,8 @@ from classifier.tokens.people import PEOPLE
 REACH = 48  # characters of context on each side of a number
 _CHILD = 12  # up to here a number is seldom an age, and needs more evidence
 _PARTS = {"early": (0, 3), "mid": (4, 6), "middle": (4, 6), "late": (7, 9), "later": (7, 9)}
+
+_COUPLE = re.compile(r"m\W+f|f\W+m")
 
 AgeRange = tuple[int, int | None]
 
@@ -98,6 +101,8 @@ def _read_age(
     if number == 0 or (counted and not prefix and text[last] != "/"):
         return None
 
+    if suffix_gap and patterns.NEXT_TAG.match(text, after.start("gender")):
+        suffix, end = None, after.start("gender")  # "[26] [M 25]"
     if prefix and suffix and len(prefix) <= 2 and len(suffix) - len(suffix_gap or "") == 1:
         if suffix_gap:  # "F 25 M 26"
             suffix, end = None, after.start("gender")
@@ -110,7 +115,7 @@ def _read_age(
     if in_a_word and not (written and number > _CHILD and not text[end : end + 1].isalnum()):
         return None
 
-    opener = patterns.OPEN_BRACKET.match(text, max(0, start - REACH), start)
+    opener = patterns.OPEN_BRACKET.search(text, max(0, start - REACH), start)
     gaps = ((prefix and prefix_gap) or "") + ((suffix and suffix_gap) or "")
     split = "(" in gaps or "[" in gaps  # "F(25)", "25 [M]"
     form = "bracketed" if opener or split else "bare" if written and not old else "prose"
@@ -121,7 +126,7 @@ def _read_age(
     is_tag = split or form == "bare" or bool(opener and opener.end() - opener.start() <= 2)
     if is_tag:
         owner.unreal = False
-    if owner.kind == "other time" and (not is_tag or (form == "bare" and owner.word == "was")):
+    if owner.kind == "other time" and (not is_tag or _was_then(owner, form, written)):
         return None
     if patterns.AT_THE_TIME.match(text, end) or (owner.word == "then" and opener and not is_tag):
         return None
@@ -144,12 +149,18 @@ def _read_age(
         is_age = _is_plain_age(text, token, number, previous)
     if not is_age:
         return None
-    if token.gender == UNKNOWN and len(written) > 2 and "m" in written and "f" in written:
+    if _COUPLE.fullmatch(written):
         owner.both = owner.kind not in ("person", "we")  # "30s M/F"
-    if patterns.THE_WRITER.match(text, end) and owner.kind not in ("person", "pronoun", "we"):
+    writer = patterns.THE_WRITER.match(text, end)
+    if writer and (writer["me"] or owner.kind in ("start", "break", "word")):
         owner.kind = "self"  # "25F here"
     token.end += split and text.startswith((")", "]"), end)
     return token
+
+
+def _was_then(owner: Owner, form: str, written: str) -> bool:
+    """Tells "we were young (19)" from a tag that merely follows the verb: "I was (25F) told"."""
+    return owner.word in ("was", "were") and (form == "bare" or owner.both or not written)
 
 
 def _is_marked_age(text: str, token: Token, number: int, written: str) -> bool:
@@ -176,9 +187,12 @@ def _is_plain_age(text: str, token: Token, number: int, previous: Token | None) 
     in_series = previous is not None and start - previous.end <= len(", and ")
     if token.form == "bracketed" and patterns.ITEM_START.match(text, max(0, start - 12), start):
         if patterns.STRAY_LETTERS.match(text, end):  # a letter that we do not know: "I (25T)"
-            return number > _CHILD and (someones or owner.kind in ("self", "my"))
+            is_tag = someones or owner.kind in ("self", "my", "start")
+            return is_tag and number > _CHILD and not patterns.UNIT.match(text, end)
         if patterns.ITEM_END.match(text, end):
-            if text.startswith(("50/50", "24/7"), start) or owner.word.isdigit():
+            if text.startswith(("50/50", "24/7"), start) or (
+                text[start - 1] == "/" and not in_series
+            ):
                 return False
             return number > _CHILD or in_series or (someones and text[end] != "/")
     if patterns.UNIT.match(text, end) or (text[end : end + 1].isalpha() and text[end] != "y"):

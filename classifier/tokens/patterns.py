@@ -35,7 +35,7 @@ BEFORE = regex.compile(
         (?P<gender> (?: {_MARKER} [ ]{{0,5}}[/&+,]?[ ]? (?<![a-z]) ){{0,2}}
                     (?: {WORD} (?:[ ]{NOUN})? | [fm] )
                   | w | t[fm] )
-        (?P<gap> {_GAP_OR_BRACKET} ) (?: aged?:?[ ] )?
+        (?<=[a-z]) (?P<gap> {_GAP_OR_BRACKET} ) (?: aged?:?[ ] )?
     )?
     (?: (?<![a-z]) (?P<part> early | mid | middle | later? ) [ -]{{0,2}} )?
     ~?
@@ -52,10 +52,10 @@ AFTER = re.compile(
       | - (?P<upper> [1-9][0-9] ) (?![0-9]) s?
     )?
     (?P<old> [ -]? (?: (?:years?|yrs?\.?|y) [ -]? old | years[ ]of[ ]age | y[/.]o\.? | yo
-                     | y(?=[fm]\b) ) (?![a-eg-ln-z]) )?
+                     | y(?:rs?)? (?=[ ]?(?:[fm]|female|male)\b) ) (?![a-eg-ln-z]) )?
     (?P<gender>
-        (?: (?P<gap> {_GAP_OR_BRACKET} ) {_MARKER}
-          | fm | t[fmw] | gq | w | x(?![0-9])
+        (?: (?P<gap> {_GAP_OR_BRACKET} ) (?:(?:gender|sex):[ ]?)? {_MARKER}
+          | fm | t[fmw] | gq | w(?![ ]?(?:preg|[0-9]d|pp)) | x(?![0-9])
           | [ ,/]{{1,2}} (?: t[fm] | x | w | {NOUN} | (?:{ADJECTIVE}[ ,]{{1,2}}){{1,2}} {_MARKER} )
             (?=[ ]?[)\]])
           | (?(old) ,? (?:[ ]and(?=[ ]{WORD}))? (?:[ ]{ADJECTIVE},?){{0,3}} [ ] (?:{WORD}|{NOUN})
@@ -111,9 +111,10 @@ NOT_A_PERSON = re.compile(
     r" (?:relationship|marriage|friendship|car|truck|house|post|account|photo|picture|video|text"
     r"|message|dog|cat|puppy|whisky|scotch|me|self)s?\b"
 )
-THE_WRITER = re.compile(r"[)\]]? {0,2}(?:(?:over )?here\b|\(me\)|\[me\]|\(op\)|\(myself\))")
+THE_WRITER = re.compile(r"[)\]]? {0,2}(?:(?:over )?here\b|(?P<me>[(\[](?:me|op|myself)[)\]]))")
+NEXT_TAG = re.compile(r" ?(?:[)\]] ?)?[(\[] ?[a-z]{1,6}[ /,-]{0,2}[0-9]")
 
-OPEN_BRACKET = regex.compile(r"(?r)[(\[][^()\[\]\n]*")
+OPEN_BRACKET = re.compile(r"[(\[][^()\[\]\n]*+\Z")
 ITEM_START = regex.compile(
     r"(?r)(?:[(\[,;&+/]|\b(?:and|now|aged?:?|both|all|also|about|around|older))[ ]{0,5}"
 )

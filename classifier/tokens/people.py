@@ -53,7 +53,8 @@ PEOPLE = {
     for ending in ("", "s", "'s", "s'")
     if noun + ending not in ("sos", "dates", "interests")
 } | dict.fromkeys(
-    word_set("children people men women couple folks bosses"), Person(None, "any", True)
+    word_set("children people men women couple folks bosses coaches babies buddies ladies"),
+    Person(None, "any", True),
 )
 
 PRONOUNS = (
@@ -64,10 +65,11 @@ PRONOUNS = (
 PREPOSITIONS = word_set("of for since from at in with by to on about between towards against")
 
 # What people call themselves between "I'm a" and "man", or between "year old" and "woman".
-ADJECTIVE = (
-    "(?:single|married|divorced|separated|widowed|engaged|straight|gay|bi|bisexual|lesbian|queer"
-    "|asexual|pansexual|hetero|heterosexual|young|white|black|asian|indian|american|british"
-    "|chinese|korean|mexican|latin[oa]|hispanic|european|african|canadian|australian|german"
-    "|muslim|christian|jewish|virgin|shy|introverted|autistic|disabled|pregnant|lonely|average"
-    "|normal|typical|grown|adult|teenage|college|professional|healthy|fit|attractive|closeted)"
+ADJECTIVES = word_set(
+    "single married divorced separated widowed engaged straight gay bi bisexual lesbian queer "
+    "asexual pansexual hetero heterosexual young white black asian indian american british "
+    "chinese korean mexican latino latina hispanic european african canadian australian german "
+    "muslim christian jewish virgin shy introverted autistic disabled pregnant lonely average "
+    "normal typical grown adult teenage college professional healthy fit attractive closeted"
 )
+ADJECTIVE = f"(?:{'|'.join(sorted(ADJECTIVES))})"
