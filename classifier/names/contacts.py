@@ -5,7 +5,7 @@ in the middle of the run that it consumes.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from classifier.names.mention import Kind, Mention
 
@@ -160,3 +160,14 @@ def _contacts(text: str) -> Iterator[Mention]:
 
 def _is_phone(number: str) -> bool:
     return sum(map(str.isdigit, number)) >= 7 and not _NOT_A_PHONE.fullmatch(number)
+
+
+def blank(text: str, mentions: Iterable[Mention]) -> str:
+    """Overwrites mentions, keeping offsets, so that the words in a link are not read as prose."""
+    pieces, position = [], 0
+    for mention in sorted(mentions):
+        start = max(mention.start, position)
+        if start < mention.end:
+            pieces += text[position:start], "@".ljust(mention.end - start)
+            position = mention.end
+    return "".join(pieces) + text[position:]

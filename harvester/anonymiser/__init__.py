@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
-from classifier.names.contacts import find_contacts
-from classifier.names.detector import find_names
+from classifier.names.contacts import blank, find_contacts
+from classifier.names.detector import shipped_detector
 from classifier.names.mention import Kind, Mention
 from harvester.anonymiser.surrogates import Surrogates
 
@@ -35,15 +35,20 @@ class Anonymised(msgspec.Struct, frozen=True):
 
 def anonymise(posts: Sequence[Passage]) -> list[list[Anonymised]]:
     """One result for each text of each post. Batches are quicker, and change no result."""
-    names = find_names([post.texts for post in posts])
-    return [_anonymise_post(post, found) for post, found in zip(posts, names, strict=True)]
-
-
-def _anonymise_post(post: Passage, names: list[list[Mention]]) -> list[Anonymised]:
-    mentions = [
-        _disjoint([*find_contacts(text), *_find_known(text, post.known)], found)
-        for text, found in zip(post.texts, names, strict=True)
+    contacts = [
+        [_joined([*find_contacts(text), *_find_known(text, post.known)]) for text in post.texts]
+        for post in posts
     ]
+    prose = [
+        list(map(blank, post.texts, found)) for post, found in zip(posts, contacts, strict=True)
+    ]
+    return list(map(_anonymise_post, posts, contacts, shipped_detector().find(prose)))
+
+
+def _anonymise_post(
+    post: Passage, contacts: list[list[Mention]], names: list[list[Mention]]
+) -> list[Anonymised]:
+    mentions = [sorted(some + others) for some, others in zip(contacts, names, strict=True)]
     if not any(mentions):
         return [Anonymised(text, []) for text in post.texts]
     surrogates = Surrogates(post.seed, [*post.texts, *post.known])
@@ -62,16 +67,12 @@ def _find_known(text: str, known: Iterable[str]) -> Iterator[Mention]:
                 yield Mention(*match.span(), "handle")
 
 
-def _disjoint(contacts: list[Mention], names: list[Mention]) -> list[Mention]:
-    """Joins mentions that overlap, so that no part of either survives. A contact's kind wins."""
-    if not contacts:
-        return names
+def _joined(mentions: list[Mention]) -> list[Mention]:
+    """Joins mentions that overlap, so that no part of either survives."""
     joined: list[Mention] = []
-    for mention in sorted(contacts + names, key=lambda m: (m.start, -m.end)):
+    for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
         if joined and mention.start < joined[-1].end:
-            last = joined[-1]
-            kind = mention.kind if last.kind in ("person", "place", "organisation") else last.kind
-            joined[-1] = Mention(last.start, max(last.end, mention.end), kind)
+            joined[-1] = joined[-1]._replace(end=max(joined[-1].end, mention.end))
         else:
             joined.append(mention)
     return joined

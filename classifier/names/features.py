@@ -1,0 +1,179 @@
+"""Picks the few words that could be names, and describes each by a row of small numbers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from classifier.names.lexicon import FACTS, Cue, Lexicon, Suspicion
+from classifier.names.words import REACH, Flags, Ints, Shape, Words
+
+AFFIXES = 2048  # hash buckets for each kind of prefix or suffix
+FAR_SENSES = 600  # further from the word, only the commonest words are told apart
+SHAPES = len(Shape)
+MID_SENTENCE, AFTER_BRACKET, OPENING = range(3)
+
+# A name a linguist can read, how many values it has, and its value for each candidate.
+Feature = tuple[str, int, Ints]
+
+
+class Candidates:
+    """The possible names in a batch, ordered so that a post's mentions of a word lie together."""
+
+    def __init__(self, words: Words, lexicon: Lexicon) -> None:
+        self.words = words
+        self._lexicon = lexicon
+        self._rows = lexicon.rows(words.key)
+        self._stem_keys, self._stem_rows = self._stems()
+        self._position = _positions(words)
+        self._cue = lexicon.facts["cue"][self._rows]
+        self._in_place = self._place_pairs()
+
+        at = self._select()
+        order = np.argsort(keys := self._post_and_stem(at), kind="stable")
+        self.at = at[order]
+        opens_group = np.diff(keys[order], prepend=-1) != 0
+        self.group = np.cumsum(opens_group) - 1
+        self.group_starts = np.flatnonzero(opens_group)
+        self.shape = words.shape[self.at]
+        self.mid_sentence = self._position[self.at] == MID_SENTENCE
+
+    def fact(self, name: str, offset: int = 0) -> Ints:
+        return self._lexicon.facts[name][self._rows[self.at + offset]].astype(np.intp)
+
+    def stem_fact(self, name: str) -> Ints:
+        return self._lexicon.facts[name][self._stem_rows[self.at]].astype(np.intp)
+
+    def features(self) -> Iterator[Feature]:
+        yield from self._spelling()
+        yield from self._neighbours()
+        yield from self._habits()
+
+    def _stems(self) -> tuple[Ints, Ints]:
+        """Reads "Maras" as "Mara", for writers who leave out apostrophes."""
+        words, given = self.words, self._lexicon.facts["given"]
+        keys, rows = words.key.copy(), self._rows.copy()
+        at = np.flatnonzero((words.folded[words.end - 1] == ord("s")) & (words.length > 3))
+        stem_keys = words.hash(words.start[at], words.end[at] - 1)
+        stem_rows = self._lexicon.rows(stem_keys)
+        likelier = given[stem_rows] > given[rows[at]] + 1
+        keys[at[likelier]], rows[at[likelier]] = stem_keys[likelier], stem_rows[likelier]
+        return keys, rows
+
+    def _place_pairs(self) -> Ints:
+        """1 where a word begins two words of a place's name, 2 where it ends them, 3 for both."""
+        at = np.flatnonzero(self._cue == Cue.OPENS_PLACE)
+        at = at[self._lexicon.are_places(self.words.pair_keys(at))]
+        marks = np.zeros(len(self._rows), np.uint8)
+        marks[at] = 1
+        marks[at + 1] |= 2
+        return marks
+
+    def _select(self) -> Ints:
+        words = self.words
+        suspicion = self._lexicon.facts["suspicion"][self._rows]
+        capital = words.shape >= Shape.MIXED
+        naming = self._cue == Cue.NAMING
+        possible = (words.shape >= Shape.LOWER) & (suspicion != Suspicion.NEVER)
+        possible &= ~_in_contraction(words)
+        chosen = possible & (
+            (suspicion == Suspicion.ALWAYS)
+            | capital & ((suspicion == Suspicion.IF_CAPITALISED) | (self._position != OPENING))
+            | (self._in_place > 0)
+            | np.roll(self._cue >= Cue.NAMING, 1)
+            | np.roll(naming, 2)
+            | np.roll(naming, 3)
+        )
+        # A word suspected once is weighed wherever its post has it: "Will said ... will is".
+        suspected = np.zeros(len(self._lexicon.facts["sense"]), bool)
+        suspected[self._stem_rows[chosen]] = True
+        others = np.flatnonzero(possible & ~chosen & suspected[self._stem_rows])
+        keys = self._post_and_stem(np.flatnonzero(chosen))
+        chosen[others] = np.isin(self._post_and_stem(others), keys)
+        return np.flatnonzero(chosen)
+
+    def _post_and_stem(self, at: Ints) -> Ints:
+        return self.words.post[at].astype(np.int64) << 32 | self._stem_keys[at]
+
+    def _spelling(self) -> Iterator[Feature]:
+        words, shape = self.words, self.shape.astype(np.intp)
+        for fact in ("sense", "cluster"):
+            yield fact, FACTS[fact], self.fact(fact)
+        for fact in ("frequency", "upper_lead", "given", "abroad", "surname", "place", "group"):
+            yield f"{fact}, shape", FACTS[fact] * SHAPES, self.fact(fact) * SHAPES + shape
+        placed = shape * 3 + self._position[self.at]
+        yield "title_lead, shape, position", 48 * SHAPES, placed * 16 + self.fact("title_lead")
+        stem = self.stem_fact("given") * 16 + self.stem_fact("title_lead")
+        yield "stem", 128, stem * (self._stem_keys[self.at] != words.key[self.at])
+        yield "in a place", 4 * SHAPES, shape * 4 + self._in_place[self.at]
+        start, end, length = words.start[self.at], words.end[self.at], words.length[self.at]
+        yield "length, shape", 12 * SHAPES, np.minimum(length, 11) * SHAPES + shape
+        yield "prefix 3", AFFIXES, words.hash(start, start + np.minimum(length, 3)) % AFFIXES
+        for size in (2, 3):
+            yield (
+                f"suffix {size}",
+                AFFIXES,
+                words.hash(end - np.minimum(length, size), end) % AFFIXES,
+            )
+
+    def _neighbours(self) -> Iterator[Feature]:
+        words = self.words
+        for offset in (*range(-REACH, 0), 1, 2, 3):
+            senses = FACTS["sense"] if offset in (-2, -1, 1) else FAR_SENSES
+            yield f"sense {offset:+}", senses, np.minimum(self.fact("sense", offset), senses - 1)
+        for offset in (-2, -1, 1, 2):
+            shape = words.shape[self.at + offset].astype(np.intp)
+            lead, given = self.fact("title_lead", offset), self.fact("given", offset)
+            yield f"looks {offset:+}", 128 * SHAPES, (given // 2 * 16 + lead) * SHAPES + shape
+        for offset in (-1, 1):
+            yield f"cluster {offset:+}", FACTS["cluster"], self.fact("cluster", offset)
+        touches_left = words.end[self.at - 1] == words.start[self.at]
+        yield "touches", 4, touches_left * 2 + (words.start[self.at + 1] == words.end[self.at])
+
+    def _habits(self) -> Iterator[Feature]:
+        """How this writer uses capitals: in this word, in this line, and in the whole post."""
+        words, shape = self.words, self.shape.astype(np.intp)
+        capital = shape >= Shape.MIXED
+        marked = np.minimum(np.bincount(self.group, capital & self.mid_sentence), 3)
+        unmarked = np.minimum(np.bincount(self.group, ~capital), 3)
+        uses = (marked * 4 + unmarked).astype(np.intp)[self.group]
+        yield "uses in the post, shape", 16 * SHAPES, uses * SHAPES + shape
+
+        capitals = words.shape >= Shape.MIXED
+        lines = np.flatnonzero(words.is_any("\n"))
+        line = np.searchsorted(lines, self.at) - 1
+        share = _shares(capitals, words.shape >= Shape.LOWER, lines)[line]
+        yield (
+            "capitals in the line",
+            4 * SHAPES,
+            np.digitize(share, (0.3, 0.5, 0.75)) * SHAPES + shape,
+        )
+
+        posts = np.flatnonzero(np.diff(words.post, prepend=-1))
+        post = np.searchsorted(posts, self.at, "right") - 1
+        share = _shares(capitals, words.shape >= Shape.LOWER, posts)[post]
+        habit = np.digitize(share, (0.01, 0.04, 0.08, 0.16, 0.3))
+        yield "capitals in the post", 6 * SHAPES, habit * SHAPES + shape
+
+
+def _positions(words: Words) -> Ints:
+    position = np.roll(words.is_any("\"'([->#"), 1).astype(np.uint8)
+    opening = np.roll(words.is_any(".!?:\n"), 1)
+    position[opening | np.roll(opening, 1) & (position == AFTER_BRACKET)] = OPENING
+    return position
+
+
+def _in_contraction(words: Words) -> Flags:
+    """Both halves of "don't", and the second of "we'll"."""
+    inside = np.zeros(len(words.start), bool)
+    at = np.flatnonzero(words.is_any("'"))
+    joined = (words.end[at - 1] == words.start[at]) & (words.end[at] == words.start[at + 1])
+    at = at[joined & (words.shape[at - 1] != Shape.SYMBOL) & (words.length[at + 1] <= 2)]
+    inside[at + 1] = True
+    inside[at[(words.first[at + 1] == ord("t")) & (words.length[at + 1] == 1)] - 1] = True
+    return inside
+
+
+def _shares(part: Flags, whole: Flags, starts: Ints) -> np.ndarray:
+    """In each stretch that begins at one of `starts`; smoothed, since one word shows no habit."""
+    parts, wholes = (np.add.reduceat(flags, starts, dtype=np.int32) for flags in (part, whole))
+    return parts / (wholes + 1)

@@ -1,0 +1,69 @@
+"""What public word lists say about a word, found by its hash."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from classifier.model_folder import Arrays
+from classifier.names.words import Alphabet, Flags, Ints
+
+# Each fact is a small number, below the bound given here. An unlisted word has zero for all.
+FACTS = {
+    "sense": 3600,  # the rank of a common word, else its Brown cluster
+    "cluster": 1024,  # the Brown cluster of its capitalised form
+    "frequency": 16,
+    "title_lead": 16,  # how much more often it is capitalised than not
+    "upper_lead": 8,
+    "given": 8,  # births in the United States
+    "abroad": 8,  # how many of the world's lists of given names hold it
+    "surname": 8,
+    "place": 8,  # population
+    "group": 8,
+    "usage": 4,
+    "suspicion": 4,
+    "cue": 4,
+}
+
+
+class Group(IntEnum):
+    NONE = 0
+    DICTIONARY = 1
+    REGION = 2  # a state, province or county
+    COUNTRY = 3
+    PUBLIC = 4  # capitalised, but identifies nobody: a platform, language, month or festival
+    COMPANY = 5
+
+
+class Suspicion(IntEnum):
+    """When a word is worth the network's attention."""
+
+    ALWAYS = 0
+    IF_CAPITALISED = 1
+    IF_CAPITALISED_MID_SENTENCE = 2
+    NEVER = 3
+
+
+class Cue(IntEnum):
+    NONE = 0
+    OPENS_PLACE = 1  # "salt", as in Salt Lake
+    NAMING = 2  # a name may be among the next three words: "call her apple"
+    NAMING_NEXT = 3
+
+
+class Lexicon:
+    def __init__(self, arrays: Arrays) -> None:
+        self.alphabet = Alphabet(arrays["classes"], arrays["folded"])
+        # Sorted hashes are stored as their differences, which compress.
+        self._keys = np.cumsum(arrays["key_steps"], dtype=np.uint32)
+        self._place_pairs = np.cumsum(arrays["place_pair_steps"], dtype=np.uint32)
+        self.facts = {fact: arrays[fact] for fact in FACTS}
+
+    def rows(self, keys: Ints) -> Ints:
+        """Rows of `facts`. The last row is for unlisted words."""
+        distinct, back = np.unique(keys, return_inverse=True)
+        rows = np.searchsorted(self._keys, distinct)
+        return np.where(self._keys.take(rows, mode="clip") == distinct, rows, -1)[back]
+
+    def are_places(self, pair_keys: Ints) -> Flags:
+        nearest = np.searchsorted(self._place_pairs, pair_keys)
+        return self._place_pairs.take(nearest, mode="clip") == pair_keys
