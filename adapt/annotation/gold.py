@@ -141,6 +141,16 @@ def add_items(db: Database, items: Iterable[Item]) -> int:
         ).rowcount
 
 
+def describe_authors(db: Database, items: Iterable[Item]) -> None:
+    """Brings what is stored about outside authors up to date with whatever these items say."""
+    with transaction(db):
+        db.conn.executemany(
+            "UPDATE items SET author = coalesce(?, author), gender = coalesce(?, gender), "
+            "birth_year = coalesce(?, birth_year) WHERE id = ? AND post IS NULL",
+            ((item.author, item.gender, item.birth_year, item.id) for item in items),
+        )
+
+
 def save_annotations(
     db: Database, annotator: str, state: State, annotations: Iterable[tuple[str, Sentences]]
 ) -> int:

@@ -1,29 +1,26 @@
 """Takes in gold: exported batches that come back, and corpora from outside. All or nothing."""
 
-import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from adapt.annotation import gold
-from adapt.annotation.checking import annotator_name, check_tags, is_complete, locate
+from adapt.annotation import gold, outside
+from adapt.annotation.checking import annotator_name, is_complete
 from adapt.annotation.exporting import FILE_NAMES
-from adapt.annotation.gold import Sentences
-from adapt.annotation.items import DEFAULT_ANNOTATOR, Item, items_of, squeezed
+from adapt.annotation.items import DEFAULT_ANNOTATOR, Item, items_of
+from adapt.annotation.outside import Finished
 from adapt.annotation.parts import PARTS, Part
 from adapt.annotation.rejoining import Rejoined, rejoin
 from adapt.corpora import read_corpus
-from adapt.corpora.conllu import file_id
-from adapt.documents import Document, Sentence, Task
+from adapt.documents import Document, Task
 from harvester import store
 from harvester.errors import InputError
 from harvester.files import STDIN, open_text, plain_suffix
-from harvester.records import Post
 from harvester.workspace import Workspace
 
 ALL_TASKS: tuple[Task, ...] = ("tagger", "splitter", "parser")
@@ -40,11 +37,9 @@ class Imported(msgspec.Struct):
     waiting: int = 0  # untouched in the file, so left open
     erased: int = 0  # left out, because their post has been erased
     unfit: int = 0  # left out: boundaries of a text that is not their post's
+    stray: int = 0  # left out: the odd sentence of a large corpus with a tag that is not Penn's
     ungrouped: int = 0  # stored, but with neither gender nor birth year
     sentences: dict[Task, dict[Part, int]] = {}  # of those added and known
-
-
-Finished = tuple[Item, Sentences]
 
 
 def import_gold(
@@ -66,17 +61,19 @@ def import_gold(
             drawn = list(gold.find_items(db, "batch IS NOT NULL"))
     result = Imported()
     returned: list[tuple[Path, list[Rejoined]]] = []
-    outside: list[Path] = []
+    corpora: list[Path] = []
     for path in chain.from_iterable(map(_files, paths)):
         if found := _rejoin_file(path, drawn):
             returned.append((path, [each for each in found[0] if each.item.task in tasks]))
             result.erased += found[1]
         else:
-            outside.append(path)
-    documents = read_corpus(outside, authors=authors, trees=list(tasks) == ["parser"])
+            corpora.append(path)
+    documents = read_corpus(corpora, authors=authors, trees=list(tasks) == ["parser"])
     if list(tasks) != ["splitter"]:
-        documents = _without_loose_sentences(documents, outside)
-    by_task = _by_task(documents, tasks) if outside else {}
+        documents = outside.without_loose_sentences(documents, corpora)
+    if "tagger" in tasks:
+        documents, result.stray = outside.without_stray_tags(documents)
+    by_task = outside.gold_by_task(documents, tasks) if corpora else {}
 
     with gold.open_gold(workspace, create=True) as db, store.transaction(db):
         for path, rejoined in returned:
@@ -94,7 +91,8 @@ def import_documents(
     annotator: str = DEFAULT_ANNOTATOR,
 ) -> Imported:
     """Stores documents as gold. One whose id is a stored post's is joined to that post."""
-    result, by_task = Imported(), _by_task(documents, tasks)
+    checked, stray = outside.without_stray_tags(list(documents))
+    result, by_task = Imported(stray=stray), outside.gold_by_task(checked, tasks)
     with gold.open_gold(workspace, create=True) as db, store.transaction(db):
         for task, annotated in by_task.items():
             _save(db, _outside(db, annotated, task, None, 0, result), annotator, result)
@@ -157,46 +155,6 @@ def _finished(
             result.waiting += 1
 
 
-def _without_loose_sentences(documents: list[Document], paths: Sequence[Path]) -> list[Document]:
-    """CoNLL-U with no `# newdoc id` may be sampled or shuffled, so its boundaries are no gold."""
-    files = {file_id(file.name) for path in paths for file in (path, *path.rglob("*.conll*"))}
-    return [
-        replace(d, has_layout=False)
-        if any(s.words for s in d.sentences) and files & {d.id, d.id.rpartition("-")[0]}
-        else d
-        for d in documents
-    ]
-
-
-def _by_task(documents: Sequence[Document], tasks: Sequence[Task]) -> dict[Task, list[Document]]:
-    by_task = {
-        task: found for task in tasks if (found := [d for d in documents if _is_gold(d, task)])
-    }
-    if not by_task:
-        raise InputError(
-            f"these files hold no gold for the {' or '.join(tasks)}; give tagged sentences, trees, "
-            "or whole documents with their sentences marked"
-        )
-    for document in by_task.get("tagger", ()):
-        try:
-            check_tags({tag for sentence in document.sentences for tag in sentence.tags})
-        except InputError as error:
-            raise InputError(f"document {document.id}: {error}") from None
-    return by_task
-
-
-def _is_gold(document: Document, task: Task) -> bool:
-    if task == "splitter":
-        covered = "".join(document.text[s.start : s.end] for s in document.sentences)
-        whole = squeezed(covered) == squeezed(document.text)
-        return document.has_layout and whole and len(document.sentences) > 1
-    return any(_is_annotated(sentence, task) for sentence in document.sentences)
-
-
-def _is_annotated(sentence: Sentence, task: Task) -> bool:
-    return task == "splitter" or bool(sentence.tree if task == "parser" else sentence.tags)
-
-
 def _outside(
     db: Database,
     documents: Sequence[Document],
@@ -212,55 +170,26 @@ def _outside(
     finished: list[Finished] = []
     for document in documents:
         post = posts.get(document.id)
-        joined = _joined(document, post, task) if post else document
+        joined = outside.joined_to_post(document, post, task) if post else document
         if joined is None:
             result.unfit += 1
             continue
         found = [
             (replace(item, post=post.id) if post else item, sentences)
             for item, sentences in items_of(joined, task)
-            if _is_annotated(sentences[0], task)
+            if outside.is_annotated(sentences[0], task)
         ]
         if erased.isdisjoint((document.id, document.author)):
             finished += found
         else:
             result.erased += len(found)
-    return _at_most(finished, limit, seed) if limit else finished
-
-
-def _joined(document: Document, post: Post, task: Task) -> Document | None:
-    """The document with its post's author; for boundaries, laid over the post's own text."""
-    document = replace(document, author=post.author, gender=post.gender, birth_year=post.birth_year)
-    if task != "splitter":
-        return document
-    pieces = [document.text[s.start : s.end] for s in document.sentences]
-    title, body = squeezed(post.title), squeezed(post.text)
-    written = list(accumulate(len(squeezed(piece)) for piece in pieces))
-    if squeezed(document.text).startswith(title + body[:1]) and len(title) in written:
-        del pieces[: written.index(len(title)) + 1]  # an export puts the title first
-    marked = squeezed("".join(pieces))
-    # Sentences picked here and there say nothing of boundaries, but a post's beginning does.
-    if not marked or not body.startswith(marked):
-        return None
-    spans = list(locate(post.text, pieces))
-    text = post.text if marked == body else post.text[: spans[-1][1]]
-    return replace(document, text=text, sentences=tuple(Sentence(*span) for span in spans))
-
-
-def _at_most(finished: list[Finished], limit: int, seed: int) -> list[Finished]:
-    """Items at random, up to so many sentences. A higher limit takes the same ones and more."""
-    taken = []
-    for item, sentences in random.Random(seed).sample(finished, len(finished)):
-        if limit <= 0:
-            break
-        taken.append((item, sentences))
-        limit -= len(sentences)
-    return taken
+    return outside.at_most(finished, limit, seed) if limit else finished
 
 
 def _save(db: Database, finished: Sequence[Finished], annotator: str, result: Imported) -> None:
     finished = list({item.id: (item, sentences) for item, sentences in finished}.values())
     gold.add_items(db, (item for item, _ in finished))
+    gold.describe_authors(db, (item for item, _ in finished))
     added = gold.save_annotations(db, annotator, "done", ((i.id, s) for i, s in finished))
     result.added += added
     result.known += len(finished) - added

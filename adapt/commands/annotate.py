@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from adapt.annotation.plan import DEFAULT_SIZES, MAX_SIZE, Choice, Plan
+from adapt.commands.options import BandsOption
 from harvester.console import (
     DEFAULT_WORKSPACE,
     JsonOption,
@@ -40,9 +41,7 @@ def annotate(
         list[str] | None,
         typer.Option(metavar="NAME", help="Repeatable. Default: the gender and age groups."),
     ] = None,
-    bands: Annotated[
-        str | None, typer.Option(metavar="YEARS", help="Your own age groups: -1989,1990-.")
-    ] = None,
+    bands: BandsOption = None,
     adaptation: Annotated[int | None, _size("Adaptation")] = None,
     development: Annotated[int | None, _size("Development")] = None,
     test: Annotated[int | None, _size("Test")] = None,
@@ -59,7 +58,7 @@ def annotate(
     ] = False,
     seed: SeedOption = 0,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Draw a batch to annotate, on the page of `harvest serve` or in your own editor.
 
@@ -81,7 +80,7 @@ def annotate(
         for t in tasks
     }
     if dry_run:
-        return print_json({"batch": None, "detects": detects}) if json else None
+        return print_json({"batch": None, "detects": detects}) if as_json else None
 
     from adapt.annotation.batches import draw_batch
     from harvester.groups import Groups
@@ -89,7 +88,7 @@ def annotate(
 
     place = Workspace(workspace)
     batch = draw_batch(place, Groups.from_bands(bands) if bands else frozen_groups(place), plan)
-    if json:
+    if as_json:
         drawn = {"batch": batch.id, "items": batch.items, "groups": batch.shares}
         return print_json({**drawn, "detects": detects})
     print_table(
@@ -126,7 +125,7 @@ def export(
     ] = None,
     annotator: AnnotatorOption = "main",
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Write waiting items for your own editor.
 
@@ -135,7 +134,7 @@ def export(
     from adapt.annotation.exporting import export_batch
 
     files = export_batch(Workspace(workspace), path, batch, annotator)
-    if json:
+    if as_json:
         return print_json({"files": files})
     print_table("Exported", ["File", "Items"], [(file.path, file.items) for file in files])
     return log(f"When you have edited them, run `harvest annotate import {path}`.")
@@ -163,7 +162,7 @@ def import_(
     annotator: AnnotatorOption = "main",
     seed: SeedOption = 0,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Check gold and store it, whole or not at all.
 
@@ -178,11 +177,13 @@ def import_(
         all_checked=all_checked,
         seed=seed,
     )
-    if json:
+    if as_json:
         print_json(result)
     else:
+        print(f"Added {result.added:,} items of gold; {result.known:,} were stored already.")
+    if result.sentences and not as_json:
         print_table(
-            f"Items added: {result.added:,}; stored already: {result.known:,}. Their sentences",
+            "Their sentences",
             ["Task", "Adaptation", "Development", "Test"],
             [(name, *parts.values()) for name, parts in result.sentences.items()],
         )
@@ -191,6 +192,7 @@ def import_(
         (result.waiting, "Untouched, so still open (--all-checked takes the complete ones)"),
         (result.erased, "Left out, since their post was erased"),
         (result.unfit, "Boundaries left out, since the text is not the stored post's"),
+        (result.stray, "Sentences left out, since a tag in them is not a Penn tag"),
         (result.ungrouped, "In no group, for lack of gender and birth year (see --authors)"),
     ):
         if count:
@@ -202,7 +204,7 @@ def agreement(
     first: Annotated[str, typer.Argument(help="An annotator's name; the default one is `main`.")],
     second: Annotated[str, typer.Argument(help="Another annotator's name.")],
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Cohen's kappa between two annotators, on the items that both finished.
 
@@ -211,7 +213,7 @@ def agreement(
     from adapt.annotation.agreement import agreement
 
     results = agreement(Workspace(workspace), first, second)
-    if json:
+    if as_json:
         return print_json({"agreement": results})
     return print_table(
         f"{first} and {second}",

@@ -42,7 +42,7 @@ def json_response(content: object) -> Response:
 
 def described(request: type, response: type) -> dict[str, Any]:
     """The part of a route's OpenAPI entry that FastAPI would take from Pydantic models."""
-    schemas, parts = msgspec.json.schema_components([request, response], "{name}")
+    schemas, parts = msgspec.json.schema_components([request, response], ref_template="{name}")
 
     def inline(node: Any) -> Any:
         if isinstance(node, dict):

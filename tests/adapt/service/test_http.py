@@ -1,0 +1,188 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from adapt.annotation import gold
+from adapt.annotation.batches import draw_batch
+from adapt.annotation.plan import Plan
+from adapt.models import load_model
+from adapt.registry import Registry
+from harvester.erasure import forget
+from harvester.groups import Groups
+from harvester.workspace import Workspace
+from tests.adapt.annotation.invented import corpus, drawn, write_dump
+from tests.adapt.service.client import AUTHORISED, TOKEN
+
+TEXT = "We met at noon. 🙂\n\nIt didn’t rain."
+
+
+@pytest.fixture
+def bare(serve, tmp_path):
+    return serve(Workspace(tmp_path / "none"))
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    workspace = corpus(tmp_path / "corpus", 30)
+    draw_batch(workspace, Groups(), Plan(("tagger",), (), 8, 2, 2))
+    return workspace
+
+
+def work(item, state="done", tag="NN"):
+    words = item.offered.sentences[0].words
+    return {"state": state, "sentences": [{"words": words, "tags": [tag] * len(words)}]}
+
+
+def test_tagging_and_splitting_need_no_workspace_and_no_token(bare, tmp_path):
+    tagged = bare("/tag", {"text": TEXT, "group": "female"}).json()
+    assert (tagged["model"], tagged["splitter"]) == ("base-tagger", "base-splitter")
+    tokens = [token for sentence in tagged["sentences"] for token in sentence["tokens"]]
+    assert all(TEXT[token["start"] : token["end"]] == token["text"] for token in tokens)
+    assert tokens[-3] == {"text": "n’t", "start": 25, "end": 28, "xpos": "RB", "upos": "PART"}
+    split = bare("/split", {"text": TEXT}).json()
+    assert split["sentences"][-1] == {"text": "It didn’t rain.", "start": 19, "end": 34}
+    assert bare("/health").json()["status"] == "ok"
+    assert bare("/annotation/queue", headers=AUTHORISED).json()["items"] == []
+    assert not (tmp_path / "none").exists()
+
+
+@pytest.mark.parametrize("path", ["/tag", "/split"])
+def test_a_batch_gives_what_single_requests_give(path, bare):
+    texts = [TEXT, "", " \n", "half an emoji \ud83d\x00"]
+    results = bare(f"{path}/batch", {"texts": texts}).json()["results"]
+    assert results == [bare(path, {"text": text}).json() for text in texts]
+    assert bare(f"{path}/batch", {"texts": []}).json()["results"] == []
+
+
+def test_bad_requests_get_a_reason_that_does_not_quote_the_text(bare):
+    from adapt.service.bodies import MAX_BODY_BYTES
+
+    for path, options, status, reason in [
+        ("/tag", {"body": {"text": TEXT, "group": "elves"}}, 422, "choose from"),
+        ("/tag", {"body": {"text": TEXT, "grop": "male"}}, 422, "unknown field"),
+        ("/tag", {"body": {"text": [TEXT]}}, 422, "Expected `str`"),
+        ("/tag", {"data": TEXT.encode()}, 422, "not JSON"),
+        ("/tag", {"data": b"\xff\xfe\xff"}, 422, "not JSON"),
+        ("/tag", {"data": "[" * 100_000}, 422, "not JSON"),
+        ("/tag/batch", {"body": {"texts": [TEXT] * 1001}}, 422, "<= 1000"),
+        ("/split", {"body": {"text": "a" * MAX_BODY_BYTES}}, 413, "send less"),
+        ("/split", {"data": iter([b" " * MAX_BODY_BYTES, b"{}"])}, 413, "send less"),
+    ]:
+        detail = bare(path, status=status, **options).json()["detail"]
+        assert reason in detail
+        assert "noon" not in detail
+
+
+def test_the_api_is_described_with_nothing_from_outside(bare):
+    route = bare("/openapi.json").json()["paths"]["/tag"]["post"]
+    schema = route["responses"]["200"]["content"]["application/json"]["schema"]
+    assert set(schema["properties"]) == set(bare("/tag", {"text": TEXT}).json())
+    assert "xpos" in bare("/docs").text
+    for path in ("/", "/docs", "/reports"):
+        response = bare(path)
+        assert not re.search(r"""["'(](https?:)?//""", response.text)
+        assert "default-src 'none'" in response.headers["content-security-policy"]
+
+
+def test_posts_and_gold_need_the_token_and_our_own_origin(serve, workspace):
+    client, item = serve(workspace), drawn(workspace)[0]
+    path = f"/annotation/items/{item.id}"
+    for headers, status in [
+        ({}, 401),
+        ({"Authorization": "Bearer wrong é"}, 401),
+        ({**AUTHORISED, "Origin": "https://other.example"}, 403),
+        ({**AUTHORISED, "Origin": "http://127.0.0.1:1"}, 403),
+        ({**AUTHORISED, "Origin": "null"}, 403),
+        ({**AUTHORISED, "Host": "other.example", "Origin": "http://other.example"}, 403),
+        ({**AUTHORISED, "Host": "["}, 403),
+    ]:
+        client("/annotation/queue", headers=headers, status=status)
+        client(path, headers=headers, status=status)
+        client(path, work(item), method="PUT", headers=headers, status=status)
+    assert gold.load_gold(workspace, "tagger") == []
+    client(path, work(item), method="PUT", headers={**AUTHORISED, "Origin": client.url}, status=204)
+    assert len(gold.load_gold(workspace, "tagger")) == 1
+
+
+def test_off_loopback_everything_but_the_empty_page_needs_the_token(serve, workspace):
+    client = serve(workspace, loopback=False)
+    for path in ("/health", "/docs", "/openapi.json", "/reports"):
+        client(path, status=401)
+        client(f"{path}?token={TOKEN}")
+    client("/tag", {"text": TEXT}, status=401)
+    client("/tag", {"text": TEXT}, headers={**AUTHORISED, "Host": "lab.example"})
+    client("/")
+
+
+@pytest.mark.parametrize("token", [(), ("--token", "short")])
+def test_another_address_is_refused_without_a_good_token(token, harvest, monkeypatch):
+    pytest.importorskip("fastapi")
+    monkeypatch.setattr("adapt.service.server._listen", lambda *_: pytest.fail("it listened"))
+    assert "HARVEST_TOKEN" in harvest("serve", "--host", "0.0.0.0", *token, status=2).stderr
+
+
+def test_a_port_in_use_is_named(bare, harvest):
+    assert "--port" in harvest("serve", "--port", bare.url.rpartition(":")[2], status=1).stderr
+
+
+def test_only_sound_work_is_saved_and_only_finished_work_is_gold(serve, workspace):
+    client, item = serve(workspace), drawn(workspace)[0]
+    path, put = f"/annotation/items/{item.id}", {"method": "PUT", "headers": AUTHORISED}
+    other_text = {"state": "done", "sentences": [{"words": ["Hi"], "tags": ["UH"]}]}
+    for wrong in (work(item, tag="XYZ"), work(item, tag=""), other_text):
+        client(path, wrong, status=422, **put)
+    client(path, work(item, "draft"), status=204, **put)
+    assert gold.load_gold(workspace, "tagger") == []
+    assert {token["tag"] for token in client(path, headers=AUTHORISED).json()["tokens"]} == {"NN"}
+    unseen = client(f"{path}?annotator=b", headers=AUTHORISED).json()["tokens"]
+    assert {token["tag"] for token in unseen} != {"NN"}
+    forget(workspace, posts=[item.post])
+    client(path, work(item), status=404, **put)
+
+
+def test_reports_are_served_and_nothing_else_of_the_workspace(serve, workspace):
+    workspace.reports.mkdir()
+    (workspace.reports / "run <1>.html").write_text("<p>findings")
+    client = serve(workspace)
+    [link] = re.findall(r'href="(/reports/[^"]+)">run &lt;1&gt;', client("/reports").text)
+    assert client(link).text == "<p>findings"
+    client("/reports/..%2Fcorpus.db", status=404)
+
+
+def test_a_promotion_is_served_at_once_and_by_group(serve, workspace):
+    client, registry = serve(workspace), Registry(workspace)
+
+    def served():
+        return [client("/tag", {"text": TEXT, "group": g}).json()["model"] for g in ("male", "old")]
+
+    def promote(group):
+        return registry.add(load_model("base-tagger"), group, trained_on=(), facts={}, promote=True)
+
+    assert served() == ["base-tagger"] * 2
+    pooled, own = promote("pooled"), promote("male")
+    assert served() == [own, pooled]
+    registry.roll_back("tagger", "male")
+    assert served() == [pooled] * 2
+
+
+def test_harvesting_while_serving_loses_nothing(serve, workspace, harvest, tmp_path):
+    client, items = serve(workspace), drawn(workspace)
+    dumps = [write_dump(tmp_path / f"{n}.ndjson", range(100 * n, 100 * n + 50)) for n in range(4)]
+
+    def collect():
+        command = ("--subreddit", "relationships", "--workspace", workspace.path, "--json")
+        return sum(harvest(*command, "--dump", dump).json["stored"] for dump in dumps)
+
+    with ThreadPoolExecutor(1) as pool:
+        harvesting, saved, turn = pool.submit(collect), {}, 0
+        while not harvesting.done() or len(saved) < len(items):
+            item, turn = items[turn % len(items)], turn + 1
+            saved[item.id] = tag = ("NN", "VB", "JJ", "RB", "UH")[turn // len(items) % 5]
+            put = {"method": "PUT", "headers": AUTHORISED, "status": 204}
+            client(f"/annotation/items/{item.id}", work(item, tag=tag), **put)
+            client("/tag", {"text": TEXT})
+    with gold.open_gold(workspace) as db:
+        assert harvesting.result() == 200 == db.table("posts").count - 30
+        stored = gold.annotations_by(db, "main")
+    assert {item_id: sentences[0].tags[0] for item_id, (_, sentences) in stored.items()} == saved
