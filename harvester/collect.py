@@ -7,17 +7,22 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from harvester import erasure, sampling, store
+from harvester import store
 from harvester.errors import InputError, TryAgain
-from harvester.pipeline import Intake
 from harvester.sources.base import Selection
 from harvester.sources.dumps import find_dumps
 from harvester.sources.local import DumpHarvest
 from harvester.workers import default_jobs
 from harvester.workspace import Workspace
+
+if TYPE_CHECKING:
+    from harvester.erasure import ErasureHook
+    from harvester.pipeline import Intake
+    from harvester.sampling import Sample
 
 DEFAULT_SOURCE = "arctic-shift"
 
@@ -29,7 +34,7 @@ class Request(msgspec.Struct, frozen=True):
     dumps: tuple[Path, ...] = ()
     source: str | None = None
     api_url: str | None = None
-    reread: bool = False  # also the dumps that were finished for this selection
+    reread: bool = False  # also the dumps and spans of time that earlier runs have finished
     author_model: Path | None = None
     jobs: int | None = None
 
@@ -44,12 +49,10 @@ class Harvest(msgspec.Struct, frozen=True):
     erased: int  # stored earlier, and found to have been removed since
     failures: list[str]
     finished_dumps: list[str]  # not read, because an earlier run had finished them
-    sample: sampling.Sample
+    sample: Sample
 
 
-def collect(
-    workspace: Workspace, request: Request, hook: erasure.ErasureHook | None = None
-) -> Harvest:
+def collect(workspace: Workspace, request: Request, hook: ErasureHook | None = None) -> Harvest:
     """Harvests into the workspace, making it if need be. `hook` erases what a post has led to."""
     selection, model, dumps, source = request.selection, None, None, None
     with ExitStack() as stack:
@@ -67,6 +70,10 @@ def collect(
 
             model = AuthorModel.load(request.author_model)
 
+        # Imported only now, while the first dump is already being unpacked.
+        from harvester import erasure, sampling
+        from harvester.pipeline import Intake
+
         db = stack.enter_context(workspace.open(create=True))
         stack.enter_context(workspace.lock("harvest"))
         jobs = request.jobs or default_jobs()
@@ -75,7 +82,7 @@ def collect(
             if dumps:
                 dumps.run(intake)
             elif source:
-                network.harvest_network(intake, selection, source)
+                network.harvest_network(intake, selection, source, request.reread)
             erasure.scrub(db)
             sample = sampling.top_up(workspace)
     return Harvest(
@@ -101,6 +108,8 @@ def _account(intake: Intake) -> dict:
 @contextmanager
 def _recorded(intake: Intake, selection: Selection, source: str) -> Iterator[None]:
     """Adds the harvest to the history of runs, however it ends."""
+    from harvester.erasure import scrub
+
     started = time.time()
 
     def record(outcome: str) -> None:
@@ -113,6 +122,6 @@ def _recorded(intake: Intake, selection: Selection, source: str) -> Iterator[Non
         # On a full disk these fail too, and must not hide the first error. The next run scrubs.
         with suppress(sqlite3.Error, TryAgain):
             record("interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
-            erasure.scrub(intake.db)
+            scrub(intake.db)
         raise
     record("incomplete" if intake.failures else "done")

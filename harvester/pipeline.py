@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from harvester import erasure, store
 from harvester.funnel import ERASED, EXPIRED, KNOWN, REMOVED, Funnel
 from harvester.sources.base import RawPost
-from harvester.workers import spread
+from harvester.workers import WORTH_WORKERS, spread
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
     from classifier.author import AuthorModel
 
-# Starting the workers costs about as much as preparing this many posts.
-WORTH_WORKERS = 2000
 _POSTS_A_TASK = 100
 
 

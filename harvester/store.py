@@ -154,7 +154,7 @@ def last_runs(db: Database, kind: str | None = None, limit: int = 10) -> list[Ru
         "WHERE kind = coalesce(?, kind) ORDER BY id DESC LIMIT ?",
         [kind, limit],
     )
-    return [Run(*head, details=msgspec.json.decode(details)) for *head, details in rows]
+    return [Run(row[0], row[1], row[2], row[3], msgspec.json.decode(row[4])) for row in rows]
 
 
 def drop_reasons(db: Database) -> Counter[str]:

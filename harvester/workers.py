@@ -12,6 +12,8 @@ from harvester.errors import TryAgain
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+# Starting the workers costs about as much as preparing this many posts.
+WORTH_WORKERS = 2000
 # One process reads and stores for all workers, and cannot keep more than these busy.
 MAX_DEFAULT_JOBS = 8
 

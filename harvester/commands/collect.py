@@ -50,7 +50,7 @@ def collect_command(
         str | None, typer.Option(metavar="URL", help="Replace the source's scheme and host.")
     ] = None,
     reread: Annotated[
-        bool, typer.Option("--reread", help="Also read dumps that an earlier run has finished.")
+        bool, typer.Option("--reread", help="Also read dumps and spans that earlier runs finished.")
     ] = False,
     author_model: Annotated[
         Path | None,
@@ -122,7 +122,7 @@ def _print_harvest(harvest: Harvest) -> None:
     rows = [(name, count, f"{count / (harvest.read or 1):.1%}") for name, count in counts]
     print_table("Harvest", ["posts", "number", "share"], rows)
     if harvest.erased:
-        print(f"Erased {harvest.erased:,} stored posts that have since been removed from Reddit.")
+        print(f"Stored posts erased because they have left Reddit since: {harvest.erased:,}.")
     for gap in harvest.gaps:
         print(f"Gap: {gap}")
     sample = harvest.sample

@@ -5,7 +5,7 @@ import pickle
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import IO, Any, TypeVar
@@ -15,7 +15,7 @@ from harvester.errors import HarvestError, TryAgain
 T = TypeVar("T")
 
 
-def in_thread(items: Iterator[T], ahead: int) -> Iterator[T]:
+def in_thread(items: Iterator[T], ahead: int) -> Generator[T, None, None]:
     """The same items, none of which may be None, with up to `ahead` of them made in advance."""
     thread = ThreadPoolExecutor(1)
     try:

@@ -12,7 +12,7 @@ from harvester.errors import InputError
 
 # What a file holds for one post: its fields under Reddit's names, or the reason why it is skipped.
 Record = Mapping[str, Any] | str
-# All that is read of a record. Only comments have a `body`.
+# All that is read of a record. A comment has a `body` and no `title`.
 FIELDS = (
     *("id", "subreddit", "created_utc", "title", "selftext", "author"),
     *("removed_by_category", "_meta", "body"),
@@ -84,7 +84,7 @@ class Selection(msgspec.Struct, frozen=True):
 def parse_post(record: Mapping[str, Any]) -> RawPost | None:
     """Reads a submission under Reddit's field names; None if it lacks what every post has."""
     post_id, subreddit, title = record.get("id"), record.get("subreddit"), record.get("title")
-    body, author = record.get("selftext") or "", record.get("author")
+    body, author = record.get("selftext", record.get("body")) or "", record.get("author")
     created = _seconds(record.get("created_utc"))
     if type(post_id) is int:
         post_id = str(post_id)

@@ -27,7 +27,7 @@ def read_convokit(path: Path) -> Iterator[list[Record]]:
                 lines = (
                     [block]
                     if isinstance(block, str)
-                    else parse_lines(bytes(block).split(b"\n"), decoder)
+                    else parse_lines(bytes(block).split(b"\n"), decoder, {"id"})
                 )
                 yield [
                     line if isinstance(line, str) else _submission(line, conversations)

@@ -4,12 +4,12 @@ import hashlib
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import IO
 
 import msgspec
+from msgspec.structs import replace
 
 from harvester import files
 from harvester.errors import InputError, TryAgain
@@ -19,8 +19,9 @@ from harvester.sources.base import NotADump, RawPost, Record, Selection, holds_c
 
 MAX_POST = 1_000_000  # characters; the longest Reddit post on record has 430,000
 _BATCH_POSTS = 200
-_BATCH_BLOCKS = 32
+_BATCH_STRETCHES = 8
 _SUFFIXES = ("", ".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".zip")
+_PARQUET, _ZIP = b"PAR1", b"PK\x03\x04"
 _SAMPLES, _SAMPLE_BYTES = 64, 2**18
 
 
@@ -78,7 +79,8 @@ def find_dumps(paths: Sequence[Path]) -> list[Dump]:
                 "or .gz), CSV or Parquet files, or a ConvoKit corpus"
             )
         for each in found:
-            dumps.setdefault(each.absolute(), Dump(each, named=each == path))
+            whole = each.parent if each.name == convokit.UTTERANCES else each
+            dumps.setdefault(whole.absolute(), Dump(whole, named=each == path))
     return list(dumps.values())
 
 
@@ -93,17 +95,18 @@ def _walk(folder: Path) -> Iterator[Path]:
             # A link to a folder above would lead round in a circle.
             if not folder.resolve().is_relative_to(path.resolve()):
                 yield from _walk(path)
-        elif path.is_file() and (
-            files.plain_suffix(path) in _SUFFIXES
-            or path.suffix.lower() in files.COMPRESSED_SUFFIXES
-        ):
+        elif path.is_file() and (files.plain_suffix(path) in _SUFFIXES or _compressed(path)):
             yield path
+
+
+def _compressed(path: Path) -> bool:
+    return path.suffix.lower() in files.COMPRESSED_SUFFIXES
 
 
 def _digest(path: Path) -> str:
     size = path.stat().st_size
     with path.open("rb") as file:
-        if size <= _SAMPLES * _SAMPLE_BYTES or path.suffix.lower() not in files.COMPRESSED_SUFFIXES:
+        if size <= _SAMPLES * _SAMPLE_BYTES or not _compressed(path):
             return hashlib.file_digest(file, "sha256").hexdigest()
         # A change in a compressed file shifts all that follows, and the checksum at its end.
         digest = hashlib.sha256(str(size).encode())
@@ -115,29 +118,38 @@ def _digest(path: Path) -> str:
 
 def read_dump(dump: Dump, selection: Selection) -> Iterator[Batch]:
     """Yields all that a damaged dump still holds before it raises `Damaged`."""
-    batch, stretches, kinds = Batch(), 0, Counter[str]()
+    batch, kinds = Batch(), Counter[str]()
     try:
-        for records, batch.position in _records(dump, selection):
-            for record in records:
-                kinds[_sort(record, selection, batch)] += 1
-            stretches += 1
-            if stretches == _BATCH_BLOCKS or len(batch.posts) >= _BATCH_POSTS:
-                _require_posts(dump, kinds)
-                yield batch
-                batch, stretches = Batch(), 0
+        with ExitStack() as stack:
+            stretches, position = _open(dump, selection, stack)
+            for number, records in enumerate(stretches, 1):
+                for record in records:
+                    kinds[_sort(record, selection, batch)] += 1
+                    if len(batch.posts) == _BATCH_POSTS:
+                        yield replace(batch, position=position())
+                        batch = Batch()
+                if number % _BATCH_STRETCHES == 0:
+                    _require_posts(dump, kinds)
+                    yield replace(batch, position=position())
+                    batch = Batch()
+            _require_posts(dump, kinds)
+            # Before the file is closed: giving back a 2 GiB window takes a while.
+            yield replace(batch, position=dump.size)
     except (*files.DAMAGED, OSError) as error:
         # bz2 and Parquet report damage as an OSError, but without a number.
         if isinstance(error, OSError) and error.errno:
             raise
-        yield batch
+        if "not enough memory" in str(error):
+            raise TryAgain(
+                f"{dump.name} needs up to 2 GiB of memory to unpack; free some"
+            ) from None
+        yield replace(batch, position=dump.size)
         raise Damaged(
             f"{dump.name} is cut off or damaged; the posts before the damage are kept, and the "
             "rest will be read when you have copied or downloaded it again"
         ) from None
     except UnicodeDecodeError:
         raise InputError(f"{dump.name} is not UTF-8 text; save it as UTF-8") from None
-    _require_posts(dump, kinds)
-    yield batch
 
 
 def _sort(record: Record, selection: Selection, batch: Batch) -> str:
@@ -166,6 +178,8 @@ def _require_posts(dump: Dump, kinds: Counter[str]) -> None:
         return
     if kinds["comment"]:
         raise holds_comments(dump.name)
+    if not (dump.named or kinds["object"]) and _compressed(dump.path):
+        raise EOFError  # what an unfinished download looks like, so it must not be passed over
     if not kinds:
         raise NotADump(f"{dump.name} holds no posts: it is empty; check --dump")
     if kinds["object"]:
@@ -178,42 +192,35 @@ def _require_posts(dump: Dump, kinds: Counter[str]) -> None:
     )
 
 
-def _records(dump: Dump, selection: Selection) -> Iterator[tuple[list[Record], int]]:
-    """Records a stretch at a time, and how far into the file each stretch ends."""
-    with ExitStack() as stack:
-        if dump.path != files.STDIN and dump.path.is_dir():
-            yield from ((records, 0) for records in convokit.read_convokit(dump.path))
-            return
-        file = (
-            sys.stdin.buffer
-            if dump.path == files.STDIN
-            else stack.enter_context(dump.path.open("rb"))
-        )
-        on_disk = bool(dump.parts)
-        stream = files.decompressed(file)
-        stretches = _by_format(dump, stream, selection, on_disk and stream is file)
-        for records in stack.enter_context(closing(stretches)):
-            yield records, file.tell() if on_disk else 0
-
-
-def _by_format(
-    dump: Dump, stream: IO[bytes], selection: Selection, seekable: bool
-) -> Iterator[list[Record]]:
+def _open(
+    dump: Dump, selection: Selection, stack: ExitStack
+) -> tuple[Iterator[list[Record]], Callable[[], int]]:
+    """Records a stretch at a time, and a function that tells how far into the file they are."""
+    if dump.path != files.STDIN and dump.path.is_dir():
+        return convokit.read_convokit(dump.path), lambda: 0
+    file = (
+        sys.stdin.buffer if dump.path == files.STDIN else stack.enter_context(dump.path.open("rb"))
+    )
+    on_disk = bool(dump.parts)
+    stream = files.decompressed(file)
     head = stream.peek(1)
-    if head.startswith((b"PAR1", b"PK\x03\x04")) and not seekable:
+    if head.startswith((_PARQUET, _ZIP)) and not (on_disk and stream is file):
         raise InputError(
             f"{dump.name} is Parquet or zip, which cannot be streamed; give the file itself"
         )
-    if head.startswith(b"PAR1"):
-        return tables.read_parquet(stream, dump.name, selection.subreddits)
-    if head.startswith(b"PK\x03\x04"):
-        return convokit.read_convokit(dump.path)
-    if files.plain_suffix(dump.path) in (".csv", ".tsv") or _looks_like_table(head):
-        return tables.read_csv(files.as_text(stream), dump.name)
-    # A thread that waits on a pipe could not be stopped by Ctrl-C.
-    return lines.read_submissions(stream, selection.subreddits, overlap=bool(dump.parts))
+    if head.startswith(_PARQUET):
+        stretches = tables.read_parquet(stream, dump.name, selection.subreddits)
+    elif head.startswith(_ZIP):
+        stretches = convokit.read_convokit(dump.path)
+    elif files.plain_suffix(dump.path) in (".csv", ".tsv") or _looks_like_table(head):
+        stretches = tables.read_csv(files.as_text(stream), dump.name)
+    else:
+        # A thread that waits on a pipe could not be stopped by Ctrl-C.
+        reader = lines.read_submissions(stream, selection.subreddits, overlap=on_disk)
+        stretches = stack.enter_context(closing(reader))
+    return stretches, file.tell if on_disk else lambda: 0
 
 
 def _looks_like_table(head: bytes) -> bool:
-    above, *_ = re.split(rb"[{\[]", head, maxsplit=1)
-    return bool(re.search(rb"(?i)(?:^|[\s,;|\"_\xbf])id\"?[,;\t|]", above))
+    before_any_json, *_ = re.split(rb"[{\[]", head, maxsplit=1)
+    return bool(re.search(rb'(?i)\b(?:id|title)"?[,;\t|]', before_any_json))

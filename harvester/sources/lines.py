@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Set
 from contextlib import closing
 from typing import Any, TypedDict
 
@@ -14,19 +14,20 @@ from harvester.sources.background import in_thread
 from harvester.sources.base import FIELDS, Record
 
 MAX_LINE = 16 * 2**20  # bytes
-BLOCK = 2**20
+BLOCK = 4 * 2**20
 # The start of a file is parsed in full, and shows what the file holds.
-_PARSED_IN_FULL = 2**19
-_BLOCKS_AHEAD = 8
+_PARSED_IN_FULL = 2**20
+_BLOCKS_AHEAD = 4
 _PADDING = "\0\ufeff \t\r\n"
 
 _Submission = TypedDict("_Submission", dict.fromkeys(FIELDS, Any), total=False)  # type: ignore[misc]
 _SUBMISSION = msgspec.json.Decoder(_Submission)
+_USUAL = {"id", "subreddit", "created_utc", "title", "selftext", "author"}
 
 
 def read_submissions(
     stream: io.BufferedIOBase, subreddits: Collection[str], overlap: bool
-) -> Iterator[list[Record]]:
+) -> Generator[list[Record], None, None]:
     """For each block, the records that may belong to the subreddits.
 
     With `overlap`, a thread unpacks the next blocks while this one is searched.
@@ -44,10 +45,10 @@ def read_submissions(
 
                 lines = candidate_lines(block, subreddits)
             seen += len(block)
-            yield parse_lines(lines, _SUBMISSION)
+            yield parse_lines(lines, _SUBMISSION, _USUAL)
 
 
-def blocks(stream: io.BufferedIOBase) -> Iterator[memoryview | str]:
+def blocks(stream: io.BufferedIOBase) -> Generator[memoryview | str, None, None]:
     """Runs of whole lines, and `TOO_LONG` in place of each line that is over the limit.
 
     What a damaged stream gave before it failed is yielded before the error is raised.
@@ -87,15 +88,15 @@ def _fill(stream: io.BufferedIOBase, block: memoryview, size: int) -> tuple[int,
     return size, None
 
 
-def parse_lines(lines: list[bytes], decoder: msgspec.json.Decoder) -> list[Record]:
-    """A record for each line that is not blank. The decoder names the fields that are needed."""
+def parse_lines(lines: list[bytes], decoder: msgspec.json.Decoder, usual: Set[str]) -> list[Record]:
+    """A record for each line that is not blank. One that lacks a usual field gets a second look."""
     records: list[Record] = []
     for line in lines:
         try:
             record = decoder.decode(line)
         except (ValueError, RecursionError):
             record = {}
-        if "id" not in record:
+        if not record.keys() >= usual:
             record = _parse_leniently(line)
         if record is not None:
             records.append(record)
@@ -103,7 +104,7 @@ def parse_lines(lines: list[bytes], decoder: msgspec.json.Decoder) -> list[Recor
 
 
 def _parse_leniently(line: bytes) -> Record | None:
-    """Takes what strict JSON does not: NULs around a line, raw control codes, half an emoji."""
+    """Takes NULs around a line, raw control codes, half an emoji, and names in any case."""
     try:
         text = line.decode(errors="surrogatepass").strip(_PADDING)
         if not text:

@@ -7,16 +7,19 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from difflib import get_close_matches
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
 from harvester import store
 from harvester.console import log, progress
-from harvester.pipeline import WORTH_WORKERS, Intake
 from harvester.sources.background import in_process
 from harvester.sources.base import NotADump, RawPost, Selection
 from harvester.sources.dumps import Batch, Damaged, Dump, read_dump
+from harvester.workers import WORTH_WORKERS
+
+if TYPE_CHECKING:
+    from harvester.pipeline import Intake
 
 # A smaller file is read before a process could start.
 WORTH_A_PROCESS = 16 * 2**20
@@ -84,7 +87,6 @@ class DumpHarvest(ExitStack):
             intake.take(posts)
             advance(position - shown)
             shown = position
-        advance(dump.size - shown)
         if digest:
             store.finish_dump(intake.db, digest, request)
 

@@ -5,6 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 _FIELD = b'"subreddit":'
+# Wherever the field starts, one of its last four runs of four bytes lies on a multiple of four.
+# So four comparisons, each of a quarter of the block, find it.
+_RUNS, _OFFSETS = np.array(
+    sorted((int.from_bytes(_FIELD[at : at + 4], "little"), at) for at in range(5, 9)), np.uint32
+).T
 _LOWER_CASE = 0x2020_2020_2020_2020  # the bit in which ASCII capitals differ
 _MARGIN = 24  # the field, a space, a quote and eight bytes of the name
 
@@ -34,17 +39,18 @@ def _subreddit_fields(block: memoryview, wanted: Iterable[str]) -> tuple[np.ndar
     fours = np.frombuffer(block, "<u4", len(block) // 4)
     eights = np.ndarray(len(block) - 7, "<u8", block, strides=1)  # one at every byte
 
-    # Wherever the field starts, one of its last four runs of four bytes is aligned.
-    found = fours == _number(_FIELD[5:9])
-    for offset in (6, 7, 8):
-        found |= fours == _number(_FIELD[offset : offset + 4])
-    at = (4 * _where(found)[:, None] - np.arange(5, 9)).ravel()
+    found = fours == _RUNS[0]
+    for run in _RUNS[1:]:
+        found |= fours == run
+    hits = _where(found)
+    at = 4 * hits - _OFFSETS[_RUNS.searchsorted(fours[hits])]
     at = at[(at >= 0) & (at < len(block) - _MARGIN)]
-    at = at[(eights[at] == _number(_FIELD[:8])) & (eights[at + 4] == _number(_FIELD[4:]))]
+    at = at[eights[at + 4] == _number(_FIELD[4:])]
+    at = at[eights[at] == _number(_FIELD[:8])]
 
     value = at + len(_FIELD)
     value += data[value] == ord(" ")
-    unwanted = data[value] == ord('"')
+    unwanted = (data[value] == ord('"')) & (data[value + 1] != ord('"'))
     names = eights[value + 1] | np.uint64(_LOWER_CASE)
     for subreddit in wanted:
         start = f'{subreddit}"'.encode()[:8]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import IO, Any, TextIO
 
 from harvester.dates import parse_instant
@@ -35,7 +35,12 @@ def read_csv(text: TextIO, name: str) -> Iterator[list[Record]]:
 
 def _csv_records(text: TextIO, name: str) -> Iterator[Record]:
     columns = None
-    for number, row in csv_rows(text, name, ["id"], dict.fromkeys(_COLUMNS["id"], "id")):
+    rows = csv_rows(text, name, ["id"], dict.fromkeys(_COLUMNS["id"], "id"))
+    try:
+        first = list(islice(rows, 1))
+    except InputError as error:
+        raise NotADump(str(error)) from None
+    for number, row in chain(first, rows):
         columns = columns or _match_columns(row, name)
         cells: dict[str, Any] = {field: row[column] for field, column in columns.items()}
         if _DAY_OR_MONTH_FIRST.match(cells["created_utc"]):
