@@ -142,7 +142,7 @@ class _Drawing:
             self._suggester(task, group) if part == "adaptation" or self.plan.pretag_all else None
         )
         # A sentence from each of many authors; a second one only when the authors have run out.
-        rounds: list[Sequence[_Candidate | None]] = []
+        rounds: list[tuple[_Candidate | None, ...]] = []
         while missing > 0:
             if some := list(islice(posts, wanted)):
                 lists = [self._candidates(task, part, post, served) for post in some]

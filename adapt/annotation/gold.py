@@ -55,7 +55,7 @@ def load_gold(workspace: Workspace, task: Task) -> list[Document]:
             "ORDER BY document, author, gender, birth_year, start, id",
             [task],
         ).fetchall()
-    documents = []
+    documents: list[Document] = []
     for (name, *who), run in groupby(rows, lambda row: row[:4]):
         pieces = [(text, decode_sentences(sentences)) for *_, text, sentences in run]
         if task == "splitter":

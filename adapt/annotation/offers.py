@@ -12,7 +12,7 @@ from adapt.registry import Served
 from adapt.tokenizer import words
 
 # A decision that leads by less than this is highlighted.
-CLOSE_CALL = {"tagger": 0.5, "splitter": 1.0}
+CLOSE_CALL = {"tagger": 2.0, "splitter": 1.0}
 # Added to a text's length, or two-word sentences would top every ranking and teach little.
 _LENGTH_PRIOR = 5
 _PARAGRAPH = re.compile(r"\S(?:\S|[^\S\n]*\n?[^\S\n]*\S)*+")
@@ -28,6 +28,7 @@ def blank_offer(task: Task, text: str) -> Offer:
 def suggestions(served: Served, texts: Sequence[str]) -> list[tuple[Offer, float]]:
     """The model's annotation of each text, with its uncertainty: higher is less sure."""
     model = served.model
+    sentences: list[tuple[Sentence, ...]]
     leads: list[dict[int, float]]
     if isinstance(model, Tagger):
         tokens = [words(text) for text in texts]

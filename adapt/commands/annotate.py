@@ -12,6 +12,7 @@ from harvester.console import (
     JsonOption,
     SeedOption,
     WorkspaceOption,
+    has_subcommand,
     log,
     print_json,
     print_table,
@@ -64,8 +65,8 @@ def annotate(
 
     Example: harvest annotate --task tagger --group young --by uncertainty
     """
-    if context.invoked_subcommand:
-        return _refuse_early_options(context)
+    if has_subcommand(context):
+        return None
     from adapt.annotation.power import detectable_gain, power_statement
 
     tasks = (task,) if task else Plan().tasks
@@ -104,14 +105,6 @@ def annotate(
         ],
     )
     return log("Annotate it with `harvest serve`, or `harvest annotate export DIR`.")
-
-
-def _refuse_early_options(context: typer.Context) -> None:
-    """They would be ignored: `--workspace DIR import` would fill the default workspace."""
-    for name in context.params:
-        source = context.get_parameter_source(name)
-        if source and source.name == "COMMANDLINE":
-            raise InputError(f"put options after `{context.invoked_subcommand}`, not before it")
 
 
 @app.command()

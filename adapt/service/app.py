@@ -1,6 +1,8 @@
 """Assembles the web application."""
 
 import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -11,9 +13,9 @@ from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 
 from adapt.annotation.desk import NoSuchItem
-from adapt.registry import Registry
 from adapt.service import annotating, tagging
 from adapt.service.guard import Guard
+from adapt.service.serving import Serving
 from classifier.model_folder import BadModel
 from harvester.errors import HarvestError, InputError
 from harvester.workspace import Workspace
@@ -27,9 +29,13 @@ def create_app(workspace: Workspace, token: str, loopback: bool = True) -> FastA
     """The workspace need not exist: tagging and splitting then use the shipped models."""
     # FastAPI's own documentation pages load their scripts from other hosts.
     app = FastAPI(
-        title="cohort-harvest", version=version("cohort-harvest"), docs_url=None, redoc_url=None
+        title="cohort-harvest",
+        version=version("cohort-harvest"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=_lifespan,
     )
-    app.state.workspace, app.state.registry = workspace, Registry(workspace)
+    app.state.workspace, app.state.serving = workspace, Serving(workspace)
     app.include_router(tagging.router)
     app.get("/health")(health)
     app.include_router(annotating.router)
@@ -41,9 +47,15 @@ def create_app(workspace: Workspace, token: str, loopback: bool = True) -> FastA
     return app
 
 
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    with closing(app.state.serving):
+        yield
+
+
 def health(request: Request) -> dict[str, str]:
     """Answers when models can be served, and names those for a request with no group."""
-    names = {task: request.app.state.registry.serving(task).name for task in ("tagger", "splitter")}
+    names = {task: request.app.state.serving(task).name for task in ("tagger", "splitter")}
     return {"status": "ok", **names}
 
 

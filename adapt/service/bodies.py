@@ -59,6 +59,6 @@ def described(request: type, response: type) -> dict[str, Any]:
         "responses": {
             "200": {"content": answered},
             "413": {"description": f"The body is over {MAX_BODY_BYTES:,} bytes"},
-            "422": {"description": "The body or the group is wrong; `detail` says how"},
+            "422": {"description": "The body or the group is wrong; the answer says how"},
         },
     }

@@ -29,7 +29,7 @@ def serve(workspace: Workspace, host: str, port: int, token: str | None) -> None
     made = "" if token else secrets.token_urlsafe(18)
     app = create_app(workspace, token or made, loopback)
     # Loading and compiling now, so that the first request is as quick as the rest.
-    tag_texts(app.state.registry, ["It works. So it does."], None)
+    tag_texts(app.state.serving, ["It works. So it does."], None)
     with _listen(host, port) as listener:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         if not workspace.exists():

@@ -1,6 +1,7 @@
 """Tagging and splitting, each with the model that serves the group at that moment."""
 
-from typing import Annotated, cast
+from collections.abc import Callable
+from typing import Annotated, TypeVar, cast
 
 import msgspec
 from fastapi import APIRouter, Request, Response
@@ -8,10 +9,14 @@ from starlette.concurrency import run_in_threadpool
 
 from adapt.models.base import Splitter, Tagger
 from adapt.pipeline import Pipeline, TaggedSentence
-from adapt.registry import Registry
 from adapt.service.bodies import described, json_response, read_body
+from adapt.service.serving import Serving
 
 MAX_TEXTS = 1000
+# Less takes a few milliseconds, and threads would lose more than that waiting for one another.
+CHARACTERS_FOR_A_THREAD = 20_000
+
+T = TypeVar("T")
 
 router = APIRouter()
 
@@ -52,47 +57,58 @@ class SplitBatch(msgspec.Struct):
     results: list[Split]
 
 
-def tag_texts(registry: Registry, texts: list[str], group: str | None) -> list[Tagged]:
-    tagger, splitter = registry.serving("tagger", group), registry.serving("splitter", group)
+def tag_texts(serving: Serving, texts: list[str], group: str | None) -> list[Tagged]:
+    tagger, splitter = serving("tagger", group), serving("splitter", group)
     pipeline = Pipeline(cast(Tagger, tagger.model), cast(Splitter, splitter.model))
     return [Tagged(each, tagger.name, splitter.name) for each in pipeline.tag_texts(texts)]
 
 
-def split_texts(registry: Registry, texts: list[str], group: str | None) -> list[Split]:
-    name, splitter = registry.serving("splitter", group)
+def split_texts(serving: Serving, texts: list[str], group: str | None) -> list[Split]:
+    name, splitter = serving("splitter", group)
     return [
         Split([PlainSentence(text[start:end], start, end) for start, end in spans], name)
         for text, spans in zip(texts, cast(Splitter, splitter).split(texts), strict=True)
     ]
 
 
+async def _run(
+    work: Callable[[Serving, list[str], str | None], T],
+    request: Request,
+    texts: list[str],
+    group: str | None,
+) -> T:
+    if sum(map(len, texts)) < CHARACTERS_FOR_A_THREAD:
+        return work(request.app.state.serving, texts, group)
+    return await run_in_threadpool(work, request.app.state.serving, texts, group)
+
+
 @router.post("/tag", openapi_extra=described(Text, Tagged))
 async def tag(request: Request) -> Response:
-    """Splits and tags a text. Offsets count code points, and `end` is exclusive."""
-    body, registry = await read_body(request, Text), request.app.state.registry
-    [result] = await run_in_threadpool(tag_texts, registry, [body.text], body.group)
+    """Splits and tags a text. Offsets count code points, and ends are exclusive."""
+    body = await read_body(request, Text)
+    [result] = await _run(tag_texts, request, [body.text], body.group)
     return json_response(result)
 
 
 @router.post("/split", openapi_extra=described(Text, Split))
 async def split(request: Request) -> Response:
     """Finds a text's sentences."""
-    body, registry = await read_body(request, Text), request.app.state.registry
-    [result] = await run_in_threadpool(split_texts, registry, [body.text], body.group)
+    body = await read_body(request, Text)
+    [result] = await _run(split_texts, request, [body.text], body.group)
     return json_response(result)
 
 
 @router.post("/tag/batch", openapi_extra=described(Texts, TaggedBatch))
 async def tag_batch(request: Request) -> Response:
     """Like /tag, for many texts of one group, all with the same models."""
-    body, registry = await read_body(request, Texts), request.app.state.registry
-    results = await run_in_threadpool(tag_texts, registry, body.texts, body.group)
+    body = await read_body(request, Texts)
+    results = await _run(tag_texts, request, body.texts, body.group)
     return json_response(TaggedBatch(results))
 
 
 @router.post("/split/batch", openapi_extra=described(Texts, SplitBatch))
 async def split_batch(request: Request) -> Response:
     """Like /split, for many texts of one group, all with the same model."""
-    body, registry = await read_body(request, Texts), request.app.state.registry
-    results = await run_in_threadpool(split_texts, registry, body.texts, body.group)
+    body = await read_body(request, Texts)
+    results = await _run(split_texts, request, body.texts, body.group)
     return json_response(SplitBatch(results))

@@ -24,7 +24,7 @@ const COMMANDS = [
     { keys: ["Backspace"], run: (e) => (e.query ? e.type(e.query.slice(0, -1)) : e.move(-1)) },
   ),
   ...onlyFor("splitter",
-    { name: "end", keys: ["Space", "|"], label: "End or join a sentence", run: (e) => e.toggleEnd() },
+    { name: "end", keys: ["Space", "|"], label: "End or join a sentence", run: (e) => e.endAndAdvance() },
     { name: "next", keys: ["Tab", "↓"], label: "Next possible end", run: (e) => e.jump(1) },
     { keys: ["↑"], run: (e) => e.jump(-1) },
   ),

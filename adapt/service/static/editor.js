@@ -129,6 +129,14 @@ export class Editor {
     if (this.cursor < this.tokens.length - 1) this.#change(edits.toggleEnd(this.tokens, this.cursor));
   }
 
+  /** After a new boundary, goes on to where another may be missing: one key a sentence. */
+  endAndAdvance() {
+    this.toggleEnd();
+    const { tokens, cursor } = this;
+    const next = tokens.findIndex((token, at) => at > cursor && !token.ends && edits.mightEnd(tokens, at));
+    if (this.token.ends) this.moveTo(next < 0 ? Infinity : next);
+  }
+
   startCut() {
     if (edits.letters(this.token.text).length > 1) this.cut = 1;
     this.message = this.cut ? "Move the cut with ← and →, then press Enter." : "One letter cannot be split.";

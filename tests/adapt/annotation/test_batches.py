@@ -127,7 +127,7 @@ def test_the_stated_gain_is_found_four_times_in_five():
 
 def test_options_before_a_subcommand_are_refused(tmp_path, harvest):
     result = harvest("annotate", "--workspace", tmp_path, "import", "x.conllu", status=2)
-    assert "after `import`" in result.stderr
+    assert "before `import`" in result.stderr
 
 
 def test_every_tag_of_the_shipped_model_has_a_reminder():

@@ -49,7 +49,7 @@ def test_tagging_and_splitting_need_no_workspace_and_no_token(bare, tmp_path):
 
 @pytest.mark.parametrize("path", ["/tag", "/split"])
 def test_a_batch_gives_what_single_requests_give(path, bare):
-    texts = [TEXT, "", " \n", "half an emoji \ud83d\x00"]
+    texts = [TEXT, "", " \n", "half an emoji \ud83d\x00", TEXT * 1000]
     results = bare(f"{path}/batch", {"texts": texts}).json()["results"]
     assert results == [bare(path, {"text": text}).json() for text in texts]
     assert bare(f"{path}/batch", {"texts": []}).json()["results"] == []
@@ -137,7 +137,9 @@ def test_only_sound_work_is_saved_and_only_finished_work_is_gold(serve, workspac
     assert {token["tag"] for token in client(path, headers=AUTHORISED).json()["tokens"]} == {"NN"}
     unseen = client(f"{path}?annotator=b", headers=AUTHORISED).json()["tokens"]
     assert {token["tag"] for token in unseen} != {"NN"}
+    client("/tag", {"text": TEXT})
     forget(workspace, posts=[item.post])
+    assert not any(item.text.encode() in p.read_bytes() for p in workspace.path.glob("corpus.db*"))
     client(path, work(item), status=404, **put)
 
 
@@ -164,6 +166,13 @@ def test_a_promotion_is_served_at_once_and_by_group(serve, workspace):
     assert served() == [own, pooled]
     registry.roll_back("tagger", "male")
     assert served() == [pooled] * 2
+
+
+def test_a_workspace_made_while_serving_is_picked_up(bare, tmp_path):
+    assert bare("/health").json()["splitter"] == "base-splitter"
+    registry, model = Registry(corpus(tmp_path / "none", 1)), load_model("base-splitter")
+    name = registry.add(model, "pooled", trained_on=(), facts={}, promote=True)
+    assert bare("/health").json()["splitter"] == name
 
 
 def test_harvesting_while_serving_loses_nothing(serve, workspace, harvest, tmp_path):

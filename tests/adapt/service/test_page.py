@@ -80,7 +80,7 @@ def test_boundaries_by_keyboard_and_markup_stays_text(page, desk):
     workspace = desk("splitter", f"It broke. I typed {markup}\n\nthen wept")
     expect(page.locator("#sentences")).to_contain_text(markup)
     assert page.locator("#text script, #text img").count() == 0
-    press(page, "Space Tab Space Control+z Control+y Enter")
+    press(page, "Space Home Tab Tab Space Control+z Control+y Enter")
     saved(page, "1 / 1")
     [d] = load_gold(workspace, "splitter")
     sentences = [d.text[s.start : s.end] for s in d.sentences]
