@@ -6,7 +6,7 @@ Unlike EVALB, punctuation is found by the gold tags alone, so no sentence is eve
 from collections import Counter
 from itertools import accumulate
 
-from adapt.models.parser.trees import Node, read_tree
+from adapt.models.parser.trees import ROOT, Node, read_tree
 
 PUNCTUATION = frozenset({",", ":", ".", "``", "''"})
 
@@ -31,7 +31,7 @@ def _brackets(root: Node, offsets: list[int]) -> Counter[tuple[str, int, int]]:
         end = start
         for child in node.children:
             end = visit(child, end)
-        if node is not root and offsets[start] < offsets[end]:
+        if node.label != ROOT and offsets[start] < offsets[end]:
             found["ADVP" if node.label == "PRT" else node.label, offsets[start], offsets[end]] += 1
         return end
 

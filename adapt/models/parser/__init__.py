@@ -1,5 +1,5 @@
 """An unlexicalised PCFG parser.
 
 Training: `trees` -> `derivations` (with `heads`) -> `grammar` (with `splits`) and `lexicon`.
-Parsing: `lexicon` -> `chart` (coarse CKY, pruning) -> `forest` (split grammars, best brackets).
+Parsing: `lexicon` -> `chart` (coarse CKY, pruning) -> `forest` (split grammar, best brackets).
 """

@@ -22,7 +22,6 @@ class Node:
     parent: "Node | None" = field(default=None, repr=False)
     head: int = 0  # which child; set by `heads.find_head`
     temporal: bool = False
-    gapped: bool = False  # it had an empty noun phrase, as a rule its subject
 
     def nodes(self) -> Iterator["Node"]:
         """Itself and everything below, parents first and left to right."""
@@ -34,7 +33,7 @@ class Node:
 
 def read_tree(line: str) -> Node:
     """Reads one well-formed bracketed tree."""
-    open_nodes = [Node("")]
+    open_nodes = [Node(ROOT)]
     for label, word, closes in _ITEM.findall(line):
         if not word and not closes:
             open_nodes.append(Node(_plain(label), temporal="-TMP" in label))
@@ -43,12 +42,10 @@ def read_tree(line: str) -> Node:
         node.parent = open_nodes[-1]
         if node.children or (word and label != "-NONE-"):
             node.parent.children.append(node)
-        elif node.label == "NP":
-            node.parent.gapped = True
     top = open_nodes[0]
-    if len(top.children) == 1 and top.children[0].label in ("", "TOP", ROOT):
+    if len(top.children) == 1 and top.children[0].label == ROOT and top.children[0].children:
         top = top.children[0]
-    top.label, top.parent = ROOT, None
+    top.parent = None
     return top
 
 
@@ -69,11 +66,17 @@ def write_tree(
 
 def is_flat(line: str) -> bool:
     """Whether a tree has no phrase below its root: what a sentence without a parse is given."""
-    return not any(child.children for child in read_tree(line).children)
+    return not has_phrases(read_tree(line))
+
+
+def has_phrases(root: Node) -> bool:
+    return any(node.children and node.label != ROOT for node in root.nodes())
 
 
 @lru_cache(4096)
 def _plain(label: str) -> str:
     """Drops function tags, indices, second choices (JJ|RB) and Switchboard's mark of a typo."""
+    if label in ("", "TOP"):
+        return ROOT
     found = _PLAIN_LABEL.search(label)
     return found[0] if found else label

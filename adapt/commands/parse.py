@@ -1,0 +1,62 @@
+"""`harvest parse`: text in, bracketed trees out."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, cast
+
+import typer
+
+from adapt.models.base import Parser, Splitter
+from harvester.console import DEFAULT_WORKSPACE, WorkspaceOption, log
+from harvester.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def parse(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            help="Plain text, JSON lines (.jsonl) with `text`, or .conllu; - is standard input."
+        ),
+    ],
+    model: Annotated[
+        str | None, typer.Option("--model", metavar="MODEL", help="A parser's folder.")
+    ] = None,
+    group: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Use the parser that serves this group.")
+    ] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Parse text into bracketed trees, a line each.
+
+    Text is split and tokenised first; CoNLL-U keeps its own words. A sentence that is too long, or
+    has no parse, gets a flat tree, and these are counted on standard error.
+
+    Example: harvest parse posts.jsonl --model my-parser > posts.mrg
+    """
+    from adapt import parsing
+    from adapt.commands.options import choose_model
+    from adapt.models.parser.trees import is_flat
+    from adapt.tagging import is_conllu
+
+    if not model and not group:
+        raise InputError(
+            "no parser ships with the package; train one with "
+            "`harvest train parser TREEBANK --out MODEL` and name it with --model"
+        )
+    parser = cast(Parser, choose_model("parser", model, group, workspace))
+    if is_conllu(file):
+        batches = parsing.parse_conllu(file, parser)
+    else:
+        splitter = cast(Splitter, choose_model("splitter", None, group, workspace))
+        batches = parsing.parse_text(file, parser, splitter)
+    sentences = flat = 0
+    for trees in batches:
+        sys.stdout.buffer.write("\n".join([*trees, ""]).encode())
+        sys.stdout.buffer.flush()
+        sentences += len(trees)
+        flat += sum(map(is_flat, trees))
+    if flat:
+        log(f"{flat:,} of {sentences:,} sentences were too long or had no parse, and are flat")

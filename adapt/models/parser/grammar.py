@@ -1,0 +1,145 @@
+"""Rule probabilities: a coarse grammar of plain labels, and a fine one that splits its symbols.
+
+Rules are numbered: the coarse grammar's, then one back-off for each symbol's bottom and one for
+each symbol's top, then the entries of the lexicon.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adapt.corpora.trees import unescape
+from adapt.models.parser import splits
+from adapt.models.parser.derivations import Derivations
+from adapt.models.parser.lexicon import Lexicon
+from adapt.models.parser.trees import ROOT
+
+# Witten-Bell smoothing: each distinct rule of a state adds this count to the state's back-off.
+RULE_BACK_OFF = 0.3
+WORD_BACK_OFF = 0.5
+
+
+class Coarse(NamedTuple):
+    """Rules in order of parent and left child, binary ones first. Symbol 0 is none, 1 the root."""
+
+    rules: NDArray  # a row of parent, left child and right child
+    chances: NDArray
+    starts: NDArray  # where the rules of each symbol's bottom start, then those of its top
+    labels: NDArray  # for each rule, the phrases that it opens, padded with zeros
+    phrases: int  # the symbols from here on are tags
+
+
+class Fine(NamedTuple):
+    """For each rule, its split forms. State 0 pools a symbol's states, and they back off to it."""
+
+    sizes: NDArray  # how many states each symbol has
+    starts: NDArray  # where each rule's forms start
+    states: NDArray  # a row of the parent's, left child's and right child's state
+    chances: NDArray
+
+
+def estimate(found: Derivations) -> tuple[list[str], Lexicon, Coarse, Fine]:
+    """The names of the symbols, and everything that the trees say about them."""
+    names = [part.symbol for part in found.parts]
+    phrases = {rule[0] for rule in found.binary}.union(*(chain for _, _, chain in found.unary))
+    ordered = ["", ROOT, *sorted(phrases - {ROOT})]
+    symbols = ordered + sorted(set(names) - set(ordered))
+    number = {symbol: index for index, symbol in enumerate(symbols)}
+    part_symbols = [number[name] for name in names]
+    coarse, uses = _coarse(found, number, len(ordered))
+
+    tokens = [
+        (unescape(found.parts[leaf].node.word), position in found.openings, part_symbols[leaf])
+        for position, leaf in enumerate(found.leaves)
+    ]
+    tally = Counter(tokens)
+    lexicon = Lexicon.count(tally, len(symbols))
+    entry = {token: lexicon.entry(token[0], token[2]) for token in tally}
+    entry_tags = {tag: tag for tag in range(len(symbols))}
+    entry_tags |= {entry[token]: token[2] for token in tally}
+
+    states, sizes = _numbered(part_symbols[1:], splits.states(found.parts[1:]), len(symbols))
+    uses[:, 1:] = states[uses[:, 1:]]
+    words = _childless([entry[token] for token in tokens], states[found.leaves])
+    tags = np.array([tag for _, tag in sorted(entry_tags.items())])
+    return symbols, lexicon, coarse, _fine(coarse, sizes, uses, words, tags)
+
+
+def _coarse(found: Derivations, number: dict[str, int], phrases: int) -> tuple[Coarse, NDArray]:
+    """The grammar, and a row for each use of a rule: its number, and its three parts."""
+    binary = [([number[s] for s in rule], [], uses) for rule, uses in found.binary.items()]
+    unary = [
+        ([number[top], number[bottom], 0], [number[label] for label in chain], uses)
+        for (top, bottom, chain), uses in found.unary.items()
+    ]
+    symbols, chains, parts = zip(*sorted(binary), *sorted(unary), strict=True)
+    rules, longest = np.array(symbols, np.uint32), max(map(len, chains))
+    labels = np.array([chain + [0] * (longest - len(chain)) for chain in chains], np.uint32)
+    counts = np.array([len(used) // 3 for used in parts])
+    sides = _left_sides(rules, len(number))
+    starts = np.searchsorted(sides, np.arange(2 * len(number) + 1)).astype(np.uint32)
+    coarse = Coarse(rules, counts / np.bincount(sides, counts)[sides], starts, labels, phrases)
+    which = np.repeat(np.arange(len(rules)), counts)
+    return coarse, np.column_stack([which, np.concatenate(parts).reshape(-1, 3)])
+
+
+def _fine(coarse: Coarse, sizes: NDArray, uses: NDArray, words: NDArray, tags: NDArray) -> Fine:
+    """A row of `uses` is a rule and three states; one of `words`, an entry and a state."""
+    symbols, width = len(sizes), int(sizes.max())
+    sides = np.concatenate([_left_sides(coarse.rules, symbols), np.arange(2 * symbols), tags])
+    first_entry = len(sides) - len(tags)
+    split, counts = _tally(np.vstack([uses, np.add(words, [first_entry, 0, 0, 0])]))
+    # Any tag may yet be seen with a new word.
+    unseen = _childless(first_entry + np.arange(symbols), 0)
+    pooled, pooled_counts = _tally(
+        np.vstack([split * [1, 0, 1, 1], unseen]), np.append(counts, np.ones(symbols))
+    )
+    forms, counts = np.vstack([split, pooled]), np.append(counts, pooled_counts)
+
+    rule, state = forms[:, 0], forms[:, 1]
+    parents, is_word = sides[rule] * width + state, rule >= first_entry
+    reserve = np.bincount(parents, np.where(is_word, WORD_BACK_OFF, RULE_BACK_OFF) * (state > 0))
+    mass = np.bincount(parents, counts) + reserve
+    chances = counts / mass[parents]
+    # The lexicon scores a word under its plain tag; these say how the state changes that.
+    chances[is_word] /= np.bincount(rule, chances * (state == 0))[rule[is_word]]
+
+    backing = np.flatnonzero(reserve)
+    forms = np.vstack([forms, _childless(len(coarse.rules) + backing // width, backing % width)])
+    chances = np.append(chances, reserve[backing] / mass[backing])
+    order = np.argsort(forms[:, 0], kind="stable")
+    starts = np.searchsorted(forms[order, 0], np.arange(len(sides) + 1)).astype(np.uint32)
+    return Fine(sizes, starts, forms[order, 1:].astype(np.uint32), chances[order])
+
+
+def _left_sides(rules: NDArray, symbols: int) -> NDArray:
+    """Each rule's parent, with the tops of the symbols numbered after their bottoms."""
+    return rules[:, 0] + symbols * (rules[:, 2] == 0)
+
+
+def _numbered(
+    symbols: Sequence[int], states: Iterable[Hashable], count: int
+) -> tuple[NDArray, NDArray]:
+    """Numbers the states of each symbol from 1, and says how many each has, with state 0."""
+    known: list[dict[Hashable, int]] = [{} for _ in range(count)]
+    numbers = [
+        known[symbol].setdefault(state, len(known[symbol]) + 1)
+        for symbol, state in zip(symbols, states, strict=True)
+    ]
+    return np.array([0, *numbers]), np.array([len(seen) + 1 for seen in known], np.uint32)
+
+
+def _childless(rules: Sequence[int] | NDArray, states: NDArray | int) -> NDArray:
+    rows = np.zeros((len(rules), 4), np.int64)
+    rows[:, 0], rows[:, 1] = rules, states
+    return rows
+
+
+def _tally(rows: NDArray, weights: NDArray | None = None) -> tuple[NDArray, NDArray]:
+    """The distinct rows, and the count or summed weight of each."""
+    shape = rows.max(axis=0) + 1
+    keys, inverse = np.unique(np.ravel_multi_index(tuple(rows.T), shape), return_inverse=True)
+    return np.column_stack(np.unravel_index(keys, shape)), np.bincount(inverse, weights)

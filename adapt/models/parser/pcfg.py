@@ -1,0 +1,98 @@
+"""An unlexicalised PCFG after Klein and Manning (2003), parsed from coarse to fine."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Self
+
+import msgspec
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from adapt.documents import Document, sentences_of
+from adapt.models.base import Parser, Words
+from adapt.models.parser import chart, forest
+from adapt.models.parser.derivations import Derivations
+from adapt.models.parser.grammar import Coarse, Fine, estimate
+from adapt.models.parser.lexicon import Lexicon, Smoothing
+from adapt.models.parser.trees import has_phrases, read_tree, write_tree
+from classifier.model_folder import Arrays
+from harvester.console import progress
+from harvester.errors import InputError
+
+MAX_WORDS = 150
+# An edge of the coarse chart must be this likely. The second is tried if the first leaves no tree.
+THRESHOLDS = (1e-4, 1e-7)
+BRACKET_COST = 0.35
+
+
+@dataclass
+class PcfgParser(Parser):
+    kind = "pcfg"
+
+    symbols: list[str]
+    lexicon: Lexicon
+    coarse: Coarse
+    fine: Fine
+
+    @classmethod
+    def train(cls, documents: Sequence[Document], *, seed: int = 0) -> Self:
+        """Counts rules, so the seed changes nothing. Flat trees are not learned from."""
+        trees = (read_tree(s.tree) for s in sentences_of(documents) if s.tree)
+        found = Derivations(filter(has_phrases, trees))
+        if not found.leaves:
+            raise InputError("there are no trees with phrases to train on; name a treebank")
+        return cls(*estimate(found))
+
+    def parse(self, sentences: Sequence[Words]) -> list[str]:
+        """A sentence that is too long, or has no parse, gets a tree that `trees.is_flat`."""
+        trees = []
+        with (
+            ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool,
+            progress("Parsing", len(sentences)) as advance,
+        ):
+            for tree in pool.map(self._tree, sentences):
+                trees.append(tree)
+                advance(1)
+        return trees
+
+    def _tree(self, words: Words) -> str:
+        looked_up = [self.lexicon.look_up(word, not place) for place, word in enumerate(words)]
+        if 0 < len(words) <= MAX_WORDS:
+            scores, entries = map(np.array, zip(*looked_up, strict=True))
+            if tree := self._best_tree(words, scores, entries):
+                return tree
+        tags = [self.symbols[(score * self.lexicon.prior).argmax()] for score, _ in looked_up]
+        return write_tree(words, tags)
+
+    def _best_tree(self, words: Words, scores: NDArray, entries: NDArray) -> str | None:
+        inside = chart.inside_chart(self.coarse, scores)
+        for threshold in THRESHOLDS:
+            edges, items = chart.prune(self.coarse, inside, entries, threshold)
+            chances = forest.posteriors(self.fine, edges, items, scores)
+            phrases = forest.best_brackets(
+                self.coarse.labels, edges, chances, scores.shape, BRACKET_COST
+            )
+            if phrases:
+                tags = forest.best_tags(edges, items, chances, len(words)).tolist()
+                named = [(self.symbols[label], start, end) for label, start, end in phrases]
+                return write_tree(words, [self.symbols[tag] for tag in tags], named)
+        return None
+
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        arrays = {
+            "keys": np.frombuffer(msgspec.json.encode(self.lexicon.keys), np.uint8),
+            "cells": self.lexicon.cells,
+        }
+        for level, grammar in (("coarse", self.coarse), ("fine", self.fine)):
+            arrays |= {f"{level}.{k}": np.asarray(v) for k, v in grammar._asdict().items()}
+        return {"symbols": self.symbols, "smoothing": self.lexicon.smoothing._asdict()}, arrays
+
+    @classmethod
+    def from_state(cls, settings: dict[str, Any], arrays: Arrays) -> Self:
+        symbols, keys = settings["symbols"], msgspec.json.decode(arrays["keys"].tobytes())
+        lexicon = Lexicon(keys, arrays["cells"], len(symbols), Smoothing(**settings["smoothing"]))
+        coarse = Coarse(*(arrays[f"coarse.{name}"] for name in Coarse._fields))
+        fine = Fine(*(arrays[f"fine.{name}"] for name in Fine._fields))
+        return cls(symbols, lexicon, coarse._replace(phrases=int(coarse.phrases)), fine)
