@@ -40,7 +40,7 @@ def _annotator(tagger: str, splitter: str) -> Annotator:
 
     pipeline = Pipeline(tagger, splitter)
     writer = ConlluWriter(pipeline.tagger)
-    models = {
+    models: dict[str, object] = {
         model.task: {"name": Path(name).name, "kind": model.kind}
         for name, model in ((tagger, pipeline.tagger), (splitter, pipeline.splitter))
     }

@@ -3,6 +3,7 @@
 import msgspec
 
 from harvester import coverage, erasure, sampling, store
+from harvester.coverage import Stretch
 from harvester.export import history
 from harvester.sampling.grid import SPLIT_YEAR
 from harvester.workspace import Workspace
@@ -13,8 +14,8 @@ class Overview(msgspec.Struct, frozen=True):
     unsettled: int  # of those; neither sampled nor exported yet, nor in the grid
     grid: sampling.Grid
     split_year: int | None  # the first birth year of `young`, once it is frozen
-    coverage: list[coverage.Stretch]
-    gaps: list[coverage.Stretch]
+    coverage: list[Stretch]
+    gaps: list[Stretch]
     dropped: dict[str, int]  # commonest first
     samples: list[sampling.Sample]
     exports: list[history.PastExport]

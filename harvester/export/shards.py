@@ -1,7 +1,8 @@
 """The file formats, and the dealing of a stream of posts into files of bounded size."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from operator import attrgetter
 from pathlib import Path
@@ -39,7 +40,7 @@ def jsonl(fields: Fields) -> Opener:
     encode = msgspec.json.Encoder().encode_lines
 
     def lines(posts: Sequence[Post]) -> bytes:
-        return encode([record(*values(post)) for post in posts])
+        return encode(posts if fields == ALL_FIELDS else [record(*values(p)) for p in posts])
 
     return _appending(lines)
 
@@ -91,7 +92,7 @@ def _appending(encode: Callable[[Sequence[Post]], bytes], header: bytes = b"") -
 
 
 def _cell(value: str | int | None) -> str:
-    # The csv module copies a character at a time, which makes the export three times as slow.
+    # The csv module copies a character at a time, and takes over twice as long.
     if not isinstance(value, str):
         return "" if value is None else str(value)
     guard = "'" if value.lstrip().startswith(_FORMULA_STARTS) else ""
@@ -107,42 +108,50 @@ class Sharder(ExitStack):
         super().__init__()
         self._root, self._group, self._suffix = root, group, suffix
         self._opener, self._shard_size = opener, shard_size
-        self._shards: list[Shard] = []
-        self._batch: list[Post] = []
+        # Checksums take as long as writing does, and can use another core.
+        self._hasher = self.enter_context(ThreadPoolExecutor(1))
+        self._file = self.enter_context(ExitStack())
+        self._shards: list[Future[Shard]] = []
+        self._waiting: list[Post] = []
         self._written = 0  # to the open file
 
-    def add(self, post: Post) -> None:
-        self._batch.append(post)
-        if len(self._batch) == min(BATCH, self._shard_size - self._written):
-            self._flush()
+    def add(self, posts: Iterable[Post]) -> None:
+        self._waiting += posts
+        while len(self._waiting) >= (room := min(BATCH, self._shard_size - self._written)):
+            self._flush(room)
             if self._written == self._shard_size:
                 self._end_shard()
 
     def finish(self) -> list[Shard]:
-        if self._batch:
-            self._flush()
+        if self._waiting:
+            self._flush(len(self._waiting))
         if self._written:
             self._end_shard()
-        return self._shards
+        return [shard.result() for shard in self._shards]
 
     @property
     def _path(self) -> Path:
         name = f"part-{len(self._shards):05}.{self._suffix}"
         return self._root / "data" / (self._group or "") / name
 
-    def _flush(self) -> None:
+    def _flush(self, count: int) -> None:
         if not self._written:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._write = self.enter_context(self._opener(self._path))
-        self._write(self._batch)
-        self._written += len(self._batch)
-        self._batch = []
+            self._write = self._file.enter_context(self._opener(self._path))
+        self._write(self._waiting[:count])
+        del self._waiting[:count]
+        self._written += count
 
     def _end_shard(self) -> None:
-        self.close()
-        path = self._path
-        with path.open("rb") as file:
-            checksum = hashlib.file_digest(file, "sha256").hexdigest()
-        name = path.relative_to(self._root).as_posix()
-        self._shards.append(Shard(name, self._group, self._written, path.stat().st_size, checksum))
+        self._file.close()
+        self._shards.append(self._hasher.submit(self._describe, self._path, self._written))
         self._written = 0
+
+    def _describe(self, path: Path, posts: int) -> Shard:
+        checksum = hashlib.sha256()
+        with path.open("rb") as file:
+            # Large reads: the thread has to wait for the interpreter's lock after each.
+            while block := file.read(2**23):
+                checksum.update(block)
+        name = path.relative_to(self._root).as_posix()
+        return Shard(name, self._group, posts, path.stat().st_size, checksum.hexdigest())

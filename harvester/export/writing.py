@@ -20,7 +20,7 @@ from harvester.export.manifest import (
     write_manifest,
 )
 from harvester.files import atomic_folder
-from harvester.groups import Groups
+from harvester.groups import Axis, Groups
 from harvester.records import Post
 from harvester.workspace import Workspace
 
@@ -93,25 +93,28 @@ def _write_shards(
     members, posts = bytearray(), iter(posts)
     with ExitStack() as stack:
         while batch := list(islice(posts, shards.BATCH)):
-            for post in batch:
-                group = _group(post, settings, groups)
+            for group, its_posts in _by_group(batch, settings.by, groups).items():
                 if group not in sharders:
                     sharders[group] = stack.enter_context(
                         shards.Sharder(draft, group, settings.format, opener, settings.shard_size)
                     )
-                sharders[group].add(post)
+                sharders[group].add(its_posts)
             members += history.marks(post.id for post in batch)
             advance(len(batch))
         written = [shard for sharder in sharders.values() for shard in sharder.finish()]
     return sorted(written, key=lambda shard: shard.path), members
 
 
-def _group(post: Post, settings: Settings, groups: Groups) -> str | None:
-    """The post's folder. An author who is in no group is exported all the same."""
-    if settings.by is None:
-        return None
-    ungrouped = post.gender if settings.by == "gender" else "other"
-    return groups.on(settings.by, post.gender, post.birth_year) or ungrouped
+def _by_group(posts: list[Post], by: Axis | None, groups: Groups) -> dict[str | None, list[Post]]:
+    """The posts of each folder. An author who is in no group is exported all the same."""
+    if by is None:
+        return {None: posts}
+    folders: dict[str | None, list[Post]] = {}
+    for post in posts:
+        ungrouped = post.gender if by == "gender" else "other"
+        folder = groups.on(by, post.gender, post.birth_year) or ungrouped
+        folders.setdefault(folder, []).append(post)
+    return folders
 
 
 def _groups(workspace: Workspace, settings: Settings) -> Groups:

@@ -46,6 +46,9 @@ def harvest_network(
 ) -> None:
     """Reads what the selection still lacks, or all of it. The intake gets failures and gaps."""
     migrate(intake.db, coverage.MIGRATIONS, pending.MIGRATIONS)
+    latest_named = max(selection.after or 0, selection.before or 0)
+    if latest_named > time() - SETTLING and not isinstance(source, Listing):
+        log("posts under 48 hours old may yet be deleted, so they are left for a later run")
     run = _Run(intake, selection, source)
     for subreddit in selection.subreddits:
         known = Coverage(intake.db, source.name, subreddit)
@@ -72,8 +75,6 @@ class _Run:
     def read_archive(self, known: Coverage, reread: bool) -> None:
         """Reads what is missing of the settled posts, then again whatever may have changed."""
         wanted = self._wanted(known, self._settled_before)
-        if self._ranged and not wanted:
-            log(f"r/{known.subreddit}: archives are read only for posts over 48 hours old")
         read = known.spans("read")
         missing = without([wanted], read)
         again = read if reread else without(read, known.spans("final"))

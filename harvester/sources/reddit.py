@@ -60,9 +60,9 @@ class Reddit:
             posts = list(filter(None, map(parse_post, rows)))
             fresh = {post.id: post for post in posts if post.id not in seen}
             seen.update(fresh)
-            # The next page may hold more posts of this page's last second.
+            # More posts may share the page's last second.
             oldest = posts[-1].created if posts else span.end
-            covered = Span(oldest + 1 if after else oldest, span.end).within(span)
+            covered = Span(oldest + 1, span.end).within(span)
             yield Page(list(fresh.values()), [covered], len(rows) - len(posts))
             if not after or oldest < span.start:
                 return

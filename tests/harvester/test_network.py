@@ -354,12 +354,12 @@ def test_a_listing_that_ends_before_the_cursor_leaves_a_gap_that_an_archive_fill
         server.posts += new
         result = run(server, now=NOW + 2 * DAY, status=1)
     (gap,) = result.json["gaps"]
-    assert (gap["after"], gap["before"]) == (iso(NOW + 1), iso(new[-976]["created_utc"]))
+    assert (gap["after"], gap["before"]) == (iso(NOW + 1), iso(new[-976]["created_utc"] + 1))
     assert "--source arctic-shift" in result.stderr
 
     with ArchiveServer(old + new) as server:
         span = ("--after", gap["after"], "--before", gap["before"])
-        assert run(server, *span, now=NOW + 4 * DAY).json["read"] == 1500 - 976
+        assert run(server, *span, now=NOW + 4 * DAY).json["read"] == 1500 - 975
     assert overview(workspace).gaps == []
 
 

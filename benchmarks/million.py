@@ -1,0 +1,107 @@
+"""Status, sampling, export and erasure with a million stored posts.
+
+    python -m benchmarks.million [POSTS]
+
+The posts are generated, about 1 KB each, and need 4 GB of free space in the temporary folder.
+"""
+
+import os
+import random
+import shutil
+import sys
+import tempfile
+from itertools import islice
+from pathlib import Path
+
+from benchmarks.measure import HARVEST, report, run
+from harvester import sampling, store
+from harvester.store import StoredPost
+from harvester.workspace import Workspace
+
+TARGET_SECONDS = 3
+GENDERS = {"female": 50, "male": 42, "unknown": 6.5, "nonbinary": 1, "trans_female": 0.5}
+WORDS = [
+    "I",
+    "we",
+    "she",
+    "he",
+    "said",
+    "that",
+    "the",
+    "never",
+    "again,",
+    "didn't",
+    "home.",
+    '"no"',
+]
+
+PLAIN_EXPORT = """
+import json, sqlite3, sys
+db = sqlite3.connect(sys.argv[1])
+fields = "id author subreddit month age birth_year gender title text".split()
+with open(sys.argv[2], "w") as out:
+    for row in db.execute(f"SELECT {', '.join(fields)} FROM posts"):
+        print(json.dumps(dict(zip(fields, row))), file=out)
+"""
+
+
+def build(workspace: Workspace, size: int) -> str:
+    """Fills the corpus, and returns the id of one of its posts."""
+    rng = random.Random(0)
+    bodies = [rng.choices(WORDS, k=rng.randrange(20, 380)) for _ in range(1000)]
+    bodies = [(" ".join(words), len(words)) for words in bodies]
+    genders = rng.choices(list(GENDERS), list(GENDERS.values()), k=size)
+    # In the table's own order, only so that building takes seconds.
+    ids = sorted((rng.randbytes(8).hex() for _ in range(size)), key=store._slot)
+
+    def post(post_id: str, gender: str) -> StoredPost:
+        year, age = rng.randrange(2015, 2026), 18 + int(rng.expovariate(1 / 7))
+        text, words = rng.choice(bodies)
+        author, month = f"{rng.randrange(size):016x}", f"{year}-{rng.randrange(1, 13):02}"
+        fields = (post_id, author, "relationships", month, age, year - age, gender, "A title", text)
+        return StoredPost(*fields, words=words, fingerprint=rng.getrandbits(63))
+
+    posts = map(post, ids, genders)
+    with workspace.open(create=True) as db:
+        db.execute("PRAGMA cache_size = -300000")
+        while batch := list(islice(posts, 200_000)):
+            store.save_posts(db, batch)
+    sampling.top_up(workspace)
+    return ids[0]
+
+
+def main(size: int = 1_000_000) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["HARVEST_KEY_FILE"] = f"{folder}/key"
+        workspace, out = Workspace(f"{folder}/workspace"), Path(folder, "out")
+        # In a process of its own, since a child's peak memory starts from its parent's.
+        post_id = run([sys.executable, "-m", __spec__.name, size, workspace.path]).stdout.strip()
+
+        def harvest(*args):
+            shutil.rmtree(out, ignore_errors=True)
+            return run([*HARVEST, *args, "--workspace", workspace.path])
+
+        rows = [("command", "seconds", "peak MB", "against", "ratio")]
+        for args in (["status"], ["sample", "five"], ["sample", "big", "--per-cell", 1000]):
+            done = harvest(*args)
+            name, target = " ".join(map(str, args)), f"target, {TARGET_SECONDS} s"
+            rows.append((name, done.wall, done.peak_mb, target, done.wall / TARGET_SECONDS))
+        plain = run([sys.executable, "-c", PLAIN_EXPORT, workspace.database, f"{out}.jsonl"])
+        Path(f"{out}.jsonl").unlink()
+        rows.append(("plain script: sqlite3, json.dumps", plain.wall, plain.peak_mb, "", ""))
+        for kind in ("jsonl", "parquet", "csv"):
+            done = harvest("export", out, "--all", "--format", kind)
+            name = f"export --all --format {kind}"
+            rows.append((name, done.wall, done.peak_mb, "plain script", done.wall / plain.wall))
+        for args in (["export", out], ["forget", "--post", post_id]):
+            done = harvest(*args)
+            rows.append((args[0], done.wall, done.peak_mb, "", ""))
+        megabytes = workspace.database.stat().st_size // 2**20
+        report(f"{size:,} stored posts ({megabytes:,} MB); a ratio below 1 is faster", rows)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 3:
+        print(build(Workspace(sys.argv[2]), int(sys.argv[1])))
+    else:
+        main(*map(int, sys.argv[1:]))
