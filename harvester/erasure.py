@@ -50,6 +50,7 @@ def forget(
     authors: Sequence[str] = (),
     before: str | None = None,
     older_than: int | None = None,
+    survey: ErasureHook | None = None,
     hook: ErasureHook | None = None,
     spare: Callable[[Database], Collection[str]] | None = None,
     dry_run: bool = False,
@@ -57,7 +58,8 @@ def forget(
     """Erases posts by id or link, all posts of authors, or whole months, and keeps them out.
 
     `spare` names the posts that retention leaves alone. A post or an author that is asked for by
-    name is never spared, and is kept out even if nothing of it is stored yet.
+    name is never spared, and is kept out even if nothing of it is stored yet. `survey` is shown
+    the posts before anything is erased, in a dry run too.
     """
     first_month = _first_month(before, older_than)
     if not (posts or authors or first_month):
@@ -76,6 +78,8 @@ def forget(
                 copies=sorted(_copies(db, asked).difference(ids)),
                 first_month=first_month,
             )
+            if survey:
+                survey(db, ids)
             if dry_run:
                 return result
             store.add_tombstones(db, names)

@@ -127,8 +127,10 @@ def test_a_copy_of_the_text_is_pointed_out(workspace, read):
 
 
 def test_a_dry_run_changes_nothing(workspace, read):
-    result = forget(workspace, authors=["Twice_Posted"], before="2024-02", dry_run=True)
-    assert (result.erased, left(workspace)) == (4, [0, 1, 2, 3])
+    shown = []
+    request = {"authors": ["Twice_Posted"], "before": "2024-02", "dry_run": True}
+    result = forget(workspace, **request, survey=lambda db, ids: shown.extend(ids))
+    assert (result.erased, len(shown), left(workspace)) == (4, 4, [0, 1, 2, 3])
     assert read([post(4, NOVEMBER, author="Twice_Posted")]) == 1
 
 
