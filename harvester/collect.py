@@ -14,7 +14,6 @@ import msgspec
 from harvester import store
 from harvester.errors import InputError, TryAgain
 from harvester.sources.base import Selection
-from harvester.sources.dumps import find_dumps
 from harvester.sources.local import DumpHarvest
 from harvester.workers import default_jobs
 from harvester.workspace import Workspace
@@ -59,7 +58,7 @@ def collect(workspace: Workspace, request: Request, hook: ErasureHook | None = N
         if request.dumps:
             if request.source or request.api_url:
                 raise InputError("give --dump or a network source (--source, --api-url), not both")
-            dumps = DumpHarvest(find_dumps(request.dumps), selection, request.reread)
+            dumps = DumpHarvest(request.dumps, selection, request.reread)
             stack.enter_context(dumps)
         else:
             from harvester.sources import network

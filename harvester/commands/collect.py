@@ -11,11 +11,11 @@ from harvester.console import (
     DEFAULT_WORKSPACE,
     JsonOption,
     WorkspaceOption,
+    has_subcommand,
     log,
     print_json,
     print_table,
 )
-from harvester.errors import InputError
 
 if TYPE_CHECKING:
     from harvester.collect import Harvest
@@ -72,25 +72,34 @@ def collect_command(
 ) -> None:
     """Build a Reddit corpus balanced by age and gender, and adapt models to each group.
 
-    With no command, collects posts whose authors state their age, stores them pseudonymised, and
-    tops up the balanced sample `current`.
+    With no command, collects posts whose authors state their age, stores them
+    pseudonymised, and tops up the balanced sample `current`.
 
     Example: harvest --subreddit relationships --after 2024-01 --before 2024-02
     """
-    if ctx.invoked_subcommand:
-        return _refuse_own_options(ctx)
+    if has_subcommand(ctx):
+        return
     from harvester.collect import Request, collect
+    from harvester.key import key_path
     from harvester.sources.base import Selection
     from harvester.workspace import Workspace
 
     selection = Selection.of(subreddit or [], after, before)
     request = Request(selection, tuple(dump or ()), source, api_url, reread, author_model, jobs)
-    # What erasure must reach beyond this package is supplied from above, as the context's object.
-    harvest = collect(Workspace(workspace), request, hook=ctx.obj)
+    corpus = Workspace(workspace)
+    is_new = not corpus.exists()
+    try:
+        # What erasure must reach beyond this package comes from above, as the context's object.
+        harvest = collect(corpus, request, hook=ctx.obj)
+    except KeyboardInterrupt:
+        log("harvest: interrupted; what is stored stays, and the same command will do the rest")
+        raise
     if as_json:
         print_json(harvest)
     else:
         _print_harvest(harvest)
+        if is_new:
+            print(f"Back up the key {key_path()}: harvesting and erasing need it.")
     if harvest.finished_dumps:
         first, *others = harvest.finished_dumps
         names = f"{first} and {len(others):,} more" if others else first
@@ -99,18 +108,6 @@ def collect_command(
         log(f"harvest: {failure}")
     if harvest.failures:
         raise typer.Exit(1)
-    return None
-
-
-def _refuse_own_options(ctx: typer.Context) -> None:
-    # Ignored, `harvest --workspace a forget ...` would erase posts of the default workspace.
-    for option in ctx.command.params:
-        origin = ctx.get_parameter_source(option.name or "")
-        if origin and origin.name == "COMMANDLINE":
-            raise InputError(
-                f"{option.opts[0]} stands before `{ctx.invoked_subcommand}`; put a command's "
-                "options after its name, and harvest in a call of its own"
-            )
 
 
 def _print_harvest(harvest: Harvest) -> None:

@@ -18,7 +18,7 @@ from harvester.sources import convokit, lines, tables
 from harvester.sources.base import NotADump, RawPost, Record, Selection, holds_comments, parse_post
 
 MAX_POST = 1_000_000  # characters; the longest Reddit post on record has 430,000
-_BATCH_POSTS = 200
+_BATCH_POSTS, _BATCH_CHARACTERS = 200, 400_000
 _BATCH_STRETCHES = 8
 _SUFFIXES = ("", ".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".zip")
 _PARQUET, _ZIP = b"PAR1", b"PK\x03\x04"
@@ -33,6 +33,7 @@ class Batch(msgspec.Struct):
     """The wanted posts of one stretch of a file, and what else was met there."""
 
     posts: list[RawPost] = []
+    characters: int = 0  # of those posts
     dropped: Counter[str] = msgspec.field(default_factory=Counter)
     others: Counter[str] = msgspec.field(default_factory=Counter)  # some posts of other subreddits
     out_of_range: set[tuple[str, str]] = set()  # subreddits and months
@@ -66,13 +67,16 @@ class Dump(msgspec.Struct, frozen=True):
         return "".join(map(_digest, self.parts)) or None
 
 
-def find_dumps(paths: Sequence[Path]) -> list[Dump]:
-    """The files that the paths stand for, each once, with those of folders in order of name."""
+def find_dumps(paths: Sequence[Path]) -> tuple[list[Dump], list[Path]]:
+    """The dumps that the paths stand for, each once, and the other files in their folders."""
     dumps: dict[Path, Dump] = {}
+    others: list[Path] = []
     for path in map(Path.expanduser, map(Path, paths)):
         if path != files.STDIN and not path.exists():
             raise InputError(f"there is no file or folder {path}; check --dump")
-        found = list(_walk(path)) if path != files.STDIN and path.is_dir() else [path]
+        if path.is_relative_to("/dev") and path.is_file():
+            path = path.resolve()  # /dev/stdin is another file in the process that will read it
+        found = list(_walk(path, others)) if path != files.STDIN and path.is_dir() else [path]
         if not found:
             raise InputError(
                 f"there is no dump in {path}; give a folder of JSON lines (plain, .zst, .xz, .bz2 "
@@ -81,10 +85,10 @@ def find_dumps(paths: Sequence[Path]) -> list[Dump]:
         for each in found:
             whole = each.parent if each.name == convokit.UTTERANCES else each
             dumps.setdefault(whole.absolute(), Dump(whole, named=each == path))
-    return list(dumps.values())
+    return list(dumps.values()), others
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def _walk(folder: Path, others: list[Path]) -> Iterator[Path]:
     if (folder / convokit.UTTERANCES).exists():
         yield folder
         return
@@ -94,9 +98,11 @@ def _walk(folder: Path) -> Iterator[Path]:
         if path.is_dir():
             # A link to a folder above would lead round in a circle.
             if not folder.resolve().is_relative_to(path.resolve()):
-                yield from _walk(path)
+                yield from _walk(path, others)
         elif path.is_file() and (files.plain_suffix(path) in _SUFFIXES or _compressed(path)):
             yield path
+        else:
+            others.append(path)
 
 
 def _compressed(path: Path) -> bool:
@@ -125,7 +131,7 @@ def read_dump(dump: Dump, selection: Selection) -> Iterator[Batch]:
             for number, records in enumerate(stretches, 1):
                 for record in records:
                     kinds[_sort(record, selection, batch)] += 1
-                    if len(batch.posts) == _BATCH_POSTS:
+                    if len(batch.posts) == _BATCH_POSTS or batch.characters >= _BATCH_CHARACTERS:
                         yield replace(batch, position=position())
                         batch = Batch()
                 if number % _BATCH_STRETCHES == 0:
@@ -166,10 +172,11 @@ def _sort(record: Record, selection: Selection, batch: Batch) -> str:
         batch.dropped[UNREADABLE] += 1
     elif not selection.holds(post):
         batch.out_of_range.add((post.subreddit.lower(), post.month))
-    elif len(post.title) + len(post.body) > MAX_POST:
+    elif (characters := len(post.title) + len(post.body)) > MAX_POST:
         batch.dropped[TOO_LONG] += 1
     else:
         batch.posts.append(post)
+        batch.characters += characters
     return "post" if post else "object"
 
 
@@ -178,8 +185,6 @@ def _require_posts(dump: Dump, kinds: Counter[str]) -> None:
         return
     if kinds["comment"]:
         raise holds_comments(dump.name)
-    if not (dump.named or kinds["object"]) and _compressed(dump.path):
-        raise EOFError  # what an unfinished download looks like, so it must not be passed over
     if not kinds:
         raise NotADump(f"{dump.name} holds no posts: it is empty; check --dump")
     if kinds["object"]:
@@ -204,6 +209,8 @@ def _open(
     on_disk = bool(dump.parts)
     stream = files.decompressed(file)
     head = stream.peek(1)
+    if stream is file and _compressed(dump.path) and not any(head) and (head or not dump.named):
+        raise EOFError  # a download that has not begun, which must not be passed over
     if head.startswith((_PARQUET, _ZIP)) and not (on_disk and stream is file):
         raise InputError(
             f"{dump.name} is Parquet or zip, which cannot be streamed; give the file itself"

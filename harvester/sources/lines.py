@@ -18,7 +18,7 @@ BLOCK = 4 * 2**20
 # The start of a file is parsed in full, and shows what the file holds.
 _PARSED_IN_FULL = 2**20
 _BLOCKS_AHEAD = 4
-_PADDING = "\0\ufeff \t\r\n"
+_PADDING = "\0\ufeff \t\r\n,"
 
 _Submission = TypedDict("_Submission", dict.fromkeys(FIELDS, Any), total=False)  # type: ignore[misc]
 _SUBMISSION = msgspec.json.Decoder(_Submission)

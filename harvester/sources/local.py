@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from difflib import get_close_matches
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
@@ -15,7 +16,7 @@ from harvester import store
 from harvester.console import log, progress
 from harvester.sources.background import in_process
 from harvester.sources.base import NotADump, RawPost, Selection
-from harvester.sources.dumps import Batch, Damaged, Dump, read_dump
+from harvester.sources.dumps import Batch, Damaged, Dump, find_dumps, read_dump
 from harvester.workers import WORTH_WORKERS
 
 if TYPE_CHECKING:
@@ -31,10 +32,13 @@ _ROUND_CHARACTERS = 32_000_000
 class DumpHarvest(ExitStack):
     """Entering it starts on the first dump, which is then unpacked while the workspace opens."""
 
-    def __init__(self, dumps: Sequence[Dump], selection: Selection, reread: bool = False) -> None:
+    def __init__(self, paths: Sequence[Path], selection: Selection, reread: bool = False) -> None:
         super().__init__()
         self.finished_before: list[str] = []
-        self._dumps = dumps
+        self._dumps, others = find_dumps(paths)
+        if others:
+            more = f" and {len(others) - 1:,} more" if others[1:] else ""
+            log(f"passed over, as not named like a dump: {others[0]}{more}")
         self._selection = selection
         self._reread = reread
         self._wanted: Counter[str] = Counter()
@@ -98,7 +102,7 @@ class DumpHarvest(ExitStack):
             for batch in self._batches:
                 self._note(intake, batch)
                 posts += batch.posts
-                characters += sum(len(post.body) for post in batch.posts)
+                characters += batch.characters
                 position = batch.position
                 full = len(posts) >= WORTH_WORKERS * intake.jobs or characters >= _ROUND_CHARACTERS
                 if full or time.monotonic() >= due:
@@ -129,5 +133,5 @@ class DumpHarvest(ExitStack):
             return f"the dump has no post of r/{subreddit}; did you mean r/{close[0]}?"
         examples = ", ".join(f"r/{name}" for name in seen[:5])
         return f"the dump has no post of r/{subreddit}; " + (
-            f"it holds {examples}{', ...' if len(seen) > 5 else ''}" if seen else "check the name"
+            f"among its subreddits are {examples}" if seen else "check the name"
         )

@@ -242,6 +242,7 @@ def test_a_folder_is_searched_and_what_is_no_dump_in_it_is_passed_over(run, tmp_
     result = run(folder)
     assert (result.json["read"], result.json["stored"]) == (2, 2)
     assert "RC_2023-11.zst holds comments" in result.stderr
+    assert "all.torrent" in result.stderr
     (folder / "RS_2024-01.zst").write_bytes(bytes(999))
     assert "RS_2024-01.zst is cut off" in run(folder, status=1).stderr
 

@@ -34,7 +34,7 @@ WANTED = [parse_post(RECORDS[n]) for n in (0, 2, 3)]
 
 
 def read(path):
-    [dump] = find_dumps([path])
+    [dump], _ = find_dumps([path])
     batches = list(read_dump(dump, Selection(("relationships",))))
     dropped = sum((batch.dropped for batch in batches), Counter())
     return [post for batch in batches for post in batch.posts], dropped
@@ -65,6 +65,7 @@ def wide_window(data):
         lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n\r\n"),
         lambda data: b"\0\0" + data.replace(b"\n", b"\0\n\0"),
         lambda data: data.rstrip(),
+        lambda data: data.replace(b"}\n", b"},\n"),
         lambda data: data.replace(b'": ', b'" :\t'),
         lambda data: data.replace(b'"subreddit"', b'"Subreddit"').replace(b'"id"', b'"ID"'),
     ],
