@@ -27,4 +27,4 @@ for package in ("harvester.commands", "adapt.commands", "schedules.commands"):
             app.callback(invoke_without_command=True)(module.collect_command)
 
 if __name__ == "__main__":
-    app()
+    app(prog_name="harvest")

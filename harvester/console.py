@@ -64,6 +64,21 @@ class PlainErrors(TyperGroup):
             raise typer.Exit(error.exit_status) from None
 
 
+def has_subcommand(context: typer.Context) -> bool:
+    """For a command that also heads others. Its own options are refused before one of those.
+
+    Ignored, `harvest --workspace a forget ...` would erase posts of the default workspace.
+    """
+    for option in context.command.params if context.invoked_subcommand else ():
+        origin = context.get_parameter_source(option.name or "")
+        if origin and origin.name == "COMMANDLINE":
+            raise InputError(
+                f"{option.opts[0]} stands before `{context.invoked_subcommand}`; "
+                "put a command's options after its name"
+            )
+    return bool(context.invoked_subcommand)
+
+
 def log(message: str) -> None:
     """Tells the user something on standard error, leaving standard output to results."""
     print(message, file=sys.stderr)
@@ -79,13 +94,15 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
     from rich.console import Console
     from rich.table import Table
 
-    table = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for position, column in enumerate(columns):
         table.add_column(column, justify="right" if position else "left", overflow="fold")
     for row in rows:
         table.add_row(*(f"{cell:,}" if type(cell) is int else str(cell) for cell in row))
     width = None if sys.stdout.isatty() else 160
-    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    console.print(title, style="bold")
+    console.print(table, "")
 
 
 @contextmanager

@@ -39,7 +39,7 @@ def _parse_freely(text: str) -> datetime:
     try:
         with warnings.catch_warnings(action="error"):  # dateutil only warns of an unknown zone
             month_first, day_first = (
-                parser.parse(text, default, dayfirst=first) for first in (False, True)
+                parser.parse(text, default=default, dayfirst=first) for first in (False, True)
             )
     except (ValueError, OverflowError, parser.UnknownTimezoneWarning):
         month_first = day_first = default
@@ -48,3 +48,7 @@ def _parse_freely(text: str) -> datetime:
     if month_first != day_first and not _YEAR_FIRST.match(text):
         raise InputError(f"the day and month of {text[:40]!r} could be either way; {_EXAMPLE}")
     return month_first
+
+
+def format_instant(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from adapt.commands.options import AuthorsOption
-from harvester.console import JsonOption, log, print_json, print_table
+from harvester.console import JsonOption, has_subcommand, log, print_json, print_table
 
 app = typer.Typer(name="corpora")
 
@@ -17,7 +17,7 @@ def corpora(context: typer.Context, as_json: JsonOption = False) -> None:
 
     Example: harvest corpora
     """
-    if not context.invoked_subcommand:
+    if not has_subcommand(context):
         list_corpora(as_json)
 
 

@@ -1,6 +1,5 @@
 """`harvest models`: the registry."""
 
-from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
@@ -10,10 +9,12 @@ from harvester.console import (
     DEFAULT_WORKSPACE,
     JsonOption,
     WorkspaceOption,
+    has_subcommand,
     log,
     print_json,
     print_table,
 )
+from harvester.dates import format_instant
 from harvester.workspace import Workspace
 
 app = typer.Typer(name="models")
@@ -29,7 +30,7 @@ def models(
 
     Example: harvest models
     """
-    if not context.invoked_subcommand:
+    if not has_subcommand(context):
         list_models(workspace, as_json)
 
 
@@ -50,14 +51,14 @@ def list_models(
         rows = [
             (
                 version.name,
-                f"{datetime.fromtimestamp(version.created, UTC):%Y-%m-%d %H:%M}",
+                format_instant(version.created),
                 version.facts["strategy"],
                 version.facts["verdict"],
                 "serving" if version.serving else "",
             )
             for version in versions
         ]
-        print_table("Models", ["name", "made (UTC)", "strategy", "at the gate", "now"], rows)
+        print_table("Models", ["name", "made", "strategy", "at the gate", "now"], rows)
     else:
         print("The shipped models serve every group. `harvest retrain` makes others.")
 

@@ -83,15 +83,16 @@ def retrain(
     """
     from adapt.retrain import run
 
-    chosen = {"tasks": task or _DEFAULT.tasks, "by": by or _DEFAULT.by}
+    chosen = {"task": task or _DEFAULT.tasks, "by": by or _DEFAULT.by}
     try:
         named = msgspec.convert({k: [v.lower() for v in vs] for k, vs in chosen.items()}, Settings)
     except msgspec.ValidationError:
         raise InputError(
             "--task takes tagger, splitter or parser, and --by takes gender, age or crossed"
         ) from None
-    settings = msgspec.structs.replace(
-        named,
+    settings = Settings(
+        tasks=named.tasks,
+        by=named.by,
         bands=bands,
         split_year=split_year,
         strategy=strategy,
@@ -108,15 +109,15 @@ def retrain(
     if as_json:
         print_json(result)
     else:
-        show(result)
+        print_retraining(result)
 
 
-def show(result: Retrained) -> None:
+def print_retraining(result: Retrained) -> None:
     if not result.changed:
         print("Nothing has changed since the last run, so nothing was done. --force runs anyway.")
         return
     for task in result.tasks:
-        _show_task(task)
+        _print_task(task)
     if result.unknown_words:
         rows = [(name, f"{rate:.1%}") for name, rate in result.unknown_words.items()]
         print_table("Words that the base tagger never saw", ["group", "share"], rows)
@@ -125,7 +126,7 @@ def show(result: Retrained) -> None:
     print(f"Promoted: {', '.join(result.promoted) or 'nothing'}.\nReport: {result.report}")
 
 
-def _show_task(task: TaskResult) -> None:
+def _print_task(task: TaskResult) -> None:
     columns = task.columns
     if columns:
         rows = [

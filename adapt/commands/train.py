@@ -9,6 +9,7 @@ import typer
 from adapt.commands.options import AuthorsOption, BandsOption, PartOption
 from adapt.documents import Task
 from adapt.models import KINDS
+from harvester.commands.author import train_author_command
 from harvester.console import JsonOption, SeedOption, log, print_json
 
 app = typer.Typer(name="train", help="Train or adapt a model.", no_args_is_help=True)
@@ -131,3 +132,4 @@ def _command(task: Task) -> Callable[..., None]:
 
 for _task in KINDS:
     app.command(_task)(_command(_task))
+app.command("author")(train_author_command)

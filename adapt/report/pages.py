@@ -1,10 +1,11 @@
 """Renders the templates. In HTML, every value is escaped."""
 
-from datetime import UTC, datetime
 from functools import cache
 from importlib import metadata
 
 import jinja2
+
+from harvester.dates import format_instant
 
 
 def render(template: str, **values: object) -> str:
@@ -25,7 +26,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "count": "{:,}".format,
         "points": lambda share, sign="": f"{100 * share:{sign}.2f}",
-        "p_value": lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}",
-        "utc": lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC",
+        "p_value": lambda p: "<0.001" if p < 0.001 else f"{p:.3f}",
+        "utc": format_instant,
     }
     return environment

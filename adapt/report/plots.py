@@ -31,7 +31,14 @@ def styled(axes: Axes) -> Axes:
 
 
 def add_legend(plot: Plot, columns: int = 6) -> None:
-    plot.legend(loc="outside upper left", ncols=columns, frameon=False, handletextpad=0.3)
+    plot.legend(
+        loc="outside upper left",
+        ncols=columns,
+        frameon=False,
+        handletextpad=0.1,
+        columnspacing=0.8,
+        fontsize=9.5,
+    )
 
 
 def as_data_url(plot: Plot) -> str:

@@ -24,7 +24,6 @@ from adapt.retrain.settings import Settings
 from adapt.retrain.task import Context, method_for, retrain_task
 from adapt.retrain.text import WORDS_FOR_RATES, HarvestedText, unknown_rate
 from harvester import store
-from harvester.errors import InputError
 from harvester.groups import Groups
 from harvester.sampling import frozen_groups
 from harvester.workspace import Workspace
@@ -82,8 +81,6 @@ def retrain(
 
 def _groups(workspace: Workspace, settings: Settings, gold: Gold) -> Groups:
     if settings.bands:
-        if settings.split_year:
-            raise InputError("give --bands or --split-year, not both")
         return Groups.from_bands(settings.bands)
     groups = frozen_groups(workspace, settings.split_year)
     # A workspace with no posts has only its gold from outside to take a median of.

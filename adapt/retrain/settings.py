@@ -6,22 +6,38 @@ from typing import Annotated
 import msgspec
 
 from adapt.documents import Task
-from harvester.groups import Axis
+from harvester.errors import InputError
+from harvester.groups import Axis, Groups
 
+STRATEGIES = ("continue", "naive", "feda")
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    tasks: tuple[Task, ...] = ("tagger", "splitter")
+    tasks: tuple[Task, ...] = msgspec.field(name="task", default=("tagger", "splitter"))
     by: tuple[Axis, ...] = ("gender", "age")
     bands: str | None = None  # in place of old and young
     split_year: int | None = None  # the first birth year of young; by default the median
     strategy: str = "continue"
     source: tuple[Path, ...] = ()  # a treebank to train the base on, in place of the shipped one
-    base: tuple[Path, ...] = ()  # or trained models, at most one for each task
+    base: tuple[Path, ...] = msgspec.field(name="from", default=())  # or a model for each task
     kind: str | None = None
     teacher: Path | None = None  # adds candidates distilled from it on the groups' own text
     teacher_words: Positive = 500_000
     seeds: Annotated[int, msgspec.Meta(ge=2, le=100)] = 3
     min_sentences: Positive = 30  # a group with less adaptation gold falls back to pooled
     max_sentences: Positive = 5000  # no model learns from more
+
+    def __post_init__(self) -> None:
+        if not (self.tasks and self.by):
+            raise InputError("--task and --by each need a value; leave them out for the defaults")
+        if self.strategy not in STRATEGIES:
+            raise InputError(f"--strategy for retraining is one of {', '.join(STRATEGIES)}")
+        if self.source and self.base:
+            raise InputError("--from stands in for --source; give one or the other")
+        if (self.kind or self.strategy != "continue") and not self.source:
+            raise InputError("--kind, naive and feda train on a treebank; name it with --source")
+        if self.bands and self.split_year:
+            raise InputError("give --bands or --split-year, not both")
+        if self.bands:
+            Groups.from_bands(self.bands)

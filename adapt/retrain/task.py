@@ -22,11 +22,9 @@ from adapt.scoring import Score, score, statistics
 from adapt.scoring.statistics import Figure
 from adapt.strategies import check_strategy, train_model
 from harvester.console import progress
-from harvester.errors import InputError
 from harvester.groups import Groups
 from harvester.workspace import Workspace
 
-STRATEGIES = ("continue", "naive", "feda")
 TEACHER_LABELS = "teacher-labels.db"
 
 
@@ -45,12 +43,6 @@ class Context:
 
 def method_for(task: Task, settings: Settings, workspace: Workspace) -> Method:
     """Loads or trains the task's base model, having first refused what cannot work."""
-    if settings.strategy not in STRATEGIES:
-        raise InputError(f"--strategy for retraining is one of {', '.join(STRATEGIES)}")
-    if settings.source and settings.base:
-        raise InputError("--from stands in for --source; give one or the other")
-    if settings.kind and not settings.source:
-        raise InputError("--kind needs --source, a treebank to train that kind of model on")
     source: Sequence[Document] = ()
     if settings.source:
         kind = model_class(task, settings.kind)

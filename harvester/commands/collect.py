@@ -97,7 +97,10 @@ def collect_command(
     if as_json:
         print_json(harvest)
     else:
-        _print_harvest(harvest)
+        print_harvest(harvest)
+        print(
+            "Next: `harvest status` shows the corpus, and `harvest export DIR` writes the sample."
+        )
         if is_new:
             print(f"Back up the key {key_path()}: harvesting and erasing need it.")
     if harvest.finished_dumps:
@@ -110,7 +113,7 @@ def collect_command(
         raise typer.Exit(1)
 
 
-def _print_harvest(harvest: Harvest) -> None:
+def print_harvest(harvest: Harvest) -> None:
     counts = [
         ("read", harvest.read),
         *((f"  {reason}", count) for reason, count in harvest.dropped.items()),
@@ -125,4 +128,3 @@ def _print_harvest(harvest: Harvest) -> None:
     sample = harvest.sample
     genders = ", ".join(f"{count:,} {gender}" for gender, count in sample.grid.genders.items())
     print(f"The sample `{sample.name}` holds {sample.posts:,} posts: {genders}.")
-    print("Next: `harvest status` shows the corpus, and `harvest export DIR` writes the sample.")

@@ -1,0 +1,39 @@
+"""`harvest demo`: the whole job on invented posts."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from adapt.commands.retrain import print_retraining
+from harvester.commands.collect import print_harvest
+from harvester.console import JsonOption, log, print_json
+
+app = typer.Typer()
+
+
+@app.command()
+def demo(
+    folder: Annotated[
+        Path, typer.Argument(metavar="[DIR]", help="A new or empty folder, or an earlier demo's.")
+    ] = Path("harvest-demo"),
+    as_json: JsonOption = False,
+) -> None:
+    """Run the whole job offline, on invented posts that ship with the tool.
+
+    Example: harvest demo
+    """
+    from adapt.demo import NOTICE, run_demo
+
+    result = run_demo(folder)
+    if as_json:
+        print_json({"notice": NOTICE, **result._asdict()})
+        return
+    log("")
+    print_harvest(result.harvested)
+    print(f"Exported {result.exported.posts:,} posts to {result.export}.\n")
+    print_retraining(result.retrained)
+    print(
+        f"\n{NOTICE}\nLook around: harvest status --workspace {shlex.quote(str(result.workspace))}"
+    )

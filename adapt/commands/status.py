@@ -1,0 +1,115 @@
+"""`harvest status`: what the workspace holds, and what needs attention."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import typer
+from msgspec.structs import asdict, astuple
+
+from harvester.console import (
+    DEFAULT_WORKSPACE,
+    JsonOption,
+    WorkspaceOption,
+    print_json,
+    print_table,
+)
+from harvester.dates import format_instant
+from harvester.store import Run
+from harvester.workspace import Workspace
+
+if TYPE_CHECKING:
+    from adapt.status import Status
+
+app = typer.Typer()
+
+
+@app.command()
+def status(workspace: WorkspaceOption = DEFAULT_WORKSPACE, as_json: JsonOption = False) -> None:
+    """Show coverage, drop reasons, the grid of gender by birth year, gold, models and last runs.
+
+    Example: harvest status
+    """
+    from adapt.status import status as read_status
+
+    state = read_status(Workspace(workspace))
+    if as_json:
+        _, *above = state._asdict().items()
+        print_json(asdict(state.corpus) | dict(above))
+        return
+    for title, columns, rows in _tables(state):
+        if rows:
+            print_table(title, columns, rows)
+    for line in _notices(state):
+        print(line)
+
+
+def _tables(state: Status) -> Iterator[tuple[str, list[str], list]]:
+    corpus = state.corpus
+    yield (f"Corpus: {corpus.posts:,} posts", *corpus.grid.table())
+    yield "Dropped, over all harvests", ["reason", "posts"], list(corpus.dropped.items())
+    yield (
+        "Coverage",
+        ["source", "subreddit", "after", "before"],
+        list(map(astuple, corpus.coverage)),
+    )
+    yield (
+        "Samples",
+        ["name", "posts", "unfilled places", "erased since"],
+        [(s.name, s.posts, sum(s.shortfall.values()), s.erased) for s in corpus.samples],
+    )
+    yield (
+        "Sentences of gold",
+        ["task", "group", "adaptation", "development", "test", "items waiting"],
+        list(map(astuple, state.gold)),
+    )
+    yield (
+        "Serving",
+        ["group", "task", "model", "made"],
+        [(m.group, m.task, m.name, format_instant(m.created)) for m in state.models if m.serving],
+    )
+    yield (
+        "Last runs",
+        ["run", "started", "seconds", "outcome", "result"],
+        [
+            (
+                run.kind,
+                format_instant(run.started),
+                run.finished - run.started,
+                run.outcome,
+                _of(run),
+            )
+            for run in corpus.runs
+        ],
+    )
+
+
+def _of(run: Run) -> str:
+    details = run.details
+    if run.kind == "harvest":
+        return f"stored {details['stored']:,} of {details['read']:,}"
+    if run.kind == "retrain":
+        return f"promoted {', '.join(details['promoted']) or 'nothing'}"
+    return ": ".join([details["job"], *details["failures"][:1]])
+
+
+def _notices(state: Status) -> Iterator[str]:
+    corpus = state.corpus
+    if corpus.split_year:
+        yield f"`young` means born in {corpus.split_year} or later."
+    if corpus.unsettled:
+        yield f"{corpus.unsettled:,} posts are too new to be sampled or exported."
+    if corpus.first_month_kept:
+        yield f"Retention keeps out posts from before {corpus.first_month_kept}."
+    if not any(model.serving for model in state.models):
+        yield "The shipped models serve every group."
+    for batch in state.batches:
+        yield f"Batch {batch.id}: {batch.waiting:,} of {batch.items:,} items wait to be annotated."
+    for gap in corpus.gaps:
+        yield f"Gap: {gap}"
+    for export in corpus.exports:
+        if export.stale and export.present:
+            yield f"Stale export, which holds an erased post: {export.folder}"
+    if corpus.needs_scrubbing:
+        yield "An erasure was cut short; the next harvest or `harvest forget` finishes it."

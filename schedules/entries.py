@@ -1,0 +1,65 @@
+"""Entries for cron and systemd. They name all in full, as those give a job no environment."""
+
+import shlex
+import sys
+
+from harvester.errors import InputError
+from harvester.key import key_path
+from schedules.jobs import Job, JobFile
+
+
+def once_command(file: JobFile, job: Job) -> list[str]:
+    # -P keeps the working folder, which may hold a cli.py of its own, off the module path.
+    return [
+        sys.executable,
+        "-P",
+        "-m",
+        "cli",
+        "schedule",
+        "once",
+        str(file.path),
+        "--job",
+        job.name,
+    ]
+
+
+def crontab(file: JobFile, jobs: list[Job]) -> str:
+    lines = [f"# Cron keeps this machine's time zone. The job file means {jobs[0].cron.zone}."]
+    for job in jobs:
+        command = shlex.join(_with_key(file, job))
+        if "\\%" in command:
+            raise InputError("cron cannot be given a path that holds \\%; move the files")
+        # Cron takes a bare % for a line break, even inside quotes.
+        lines.append(job.cron.fields + " " + command.replace("%", r"\%"))
+    return "\n".join(lines) + "\n"
+
+
+def systemd_units(file: JobFile, jobs: list[Job]) -> dict[str, str]:
+    """File names and contents: a service and its timer for each job."""
+    units = {}
+    for job in jobs:
+        heading = f"[Unit]\nDescription=cohort-harvest job {job.name}\n\n"
+        command = " ".join(map(_quoted_for_systemd, _with_key(file, job)))
+        events = "".join(f"OnCalendar={event}\n" for event in job.cron.calendar_events())
+        # In `mixed` mode SIGTERM goes to the job alone, which then stops its own workers.
+        units[f"harvest-{job.name}.service"] = (
+            f"{heading}[Service]\nType=oneshot\nKillMode=mixed\nExecStart={command}\n"
+        )
+        units[f"harvest-{job.name}.timer"] = (
+            f"{heading}[Timer]\n{events}Persistent=true\n\n[Install]\nWantedBy=timers.target\n"
+        )
+    return units
+
+
+def _with_key(file: JobFile, job: Job) -> list[str]:
+    key = f"HARVEST_KEY_FILE={key_path().absolute()}"
+    words = ["/usr/bin/env", key, *once_command(file, job)]
+    if not all(word.isprintable() for word in words):
+        raise InputError("a path holds a line break or a control character; move the files")
+    return words
+
+
+def _quoted_for_systemd(word: str) -> str:
+    return (
+        '"' + word.translate(str.maketrans({"\\": r"\\", '"': r"\"", "%": "%%", "$": "$$"})) + '"'
+    )

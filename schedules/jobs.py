@@ -1,0 +1,143 @@
+"""Job files: TOML that names a workspace, and jobs made of a time and some steps."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, date, tzinfo
+from pathlib import Path
+from typing import Any, TypeVar, get_origin
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import msgspec
+
+from harvester.console import DEFAULT_WORKSPACE
+from harvester.errors import InputError
+from harvester.files import open_text
+from harvester.workspace import Workspace
+from schedules.cron import Cron
+from schedules.steps import STEPS, Step
+
+MAX_CHARACTERS = 2**20
+
+T = TypeVar("T", bound=msgspec.Struct)
+
+# It becomes part of the names of a lock file and a systemd unit.
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    cron: Cron
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class JobFile:
+    path: Path
+    workspace: Workspace
+    jobs: tuple[Job, ...]
+
+    def named(self, names: list[str] | None) -> list[Job]:
+        """These jobs, or all of them if none is named."""
+        jobs = {job.name: job for job in self.jobs}
+        for name in names or ():
+            if name not in jobs:
+                raise InputError(f"{self.path} has no job {name!r}; choose from {', '.join(jobs)}")
+        return [jobs[name] for name in names or jobs]
+
+
+class _WrittenFile(msgspec.Struct, forbid_unknown_fields=True):
+    jobs: dict[str, dict[str, Any]] = {}
+    workspace: Path | None = None
+    timezone: str = "UTC"
+
+
+class _WrittenJob(msgspec.Struct, forbid_unknown_fields=True):
+    cron: str
+    steps: tuple[dict[str, Any], ...]
+
+
+def read_jobs(path: Path) -> JobFile:
+    """Reads and checks a whole file. Its paths count from its own folder, wherever it is run."""
+    with open_text(path) as file:
+        text = file.read(MAX_CHARACTERS + 1)
+    path = path.absolute()
+    with _placed(str(path)):
+        if len(text) > MAX_CHARACTERS:
+            raise InputError("too large for a job file; check the path")
+        written = _convert(_parse(text), _WrittenFile, path.parent)
+        if not written.jobs:
+            raise InputError("there is no job; add a table such as [jobs.nightly]")
+        zone = _zone(written.timezone)
+        jobs = tuple(_job(name, table, zone, path.parent) for name, table in written.jobs.items())
+    return JobFile(path, Workspace(written.workspace or path.parent / DEFAULT_WORKSPACE), jobs)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f"not TOML: {error}; put text in straight quotes, and a Windows path in single ones"
+        ) from None
+
+
+def _job(name: str, table: Mapping[str, Any], zone: tzinfo, folder: Path) -> Job:
+    with _placed(f"job {name!r}"):
+        if not _NAME.fullmatch(name):
+            raise InputError("name it with up to 64 letters, digits, - and _")
+        written = _convert(table, _WrittenJob, folder)
+        if not written.steps:
+            raise InputError("it has no steps; add one")
+        steps = []
+        for number, step in enumerate(written.steps, 1):
+            with _placed(f"step {number}"):
+                options = {key.lower(): value for key, value in step.items()}
+                kind = STEPS.get(str(options.pop("run", "")).lower())
+                if not kind:
+                    raise InputError(f"set run to one of {', '.join(STEPS)}")
+                steps.append(_convert(options, kind, folder))
+        return Job(name, Cron.parse(written.cron, zone), tuple(steps))
+
+
+def _convert(table: Mapping[str, Any], record: type[T], folder: Path) -> T:
+    """Takes keys as options are spelt too, one value for a list, and dates without quotes."""
+    types = {field.encode_name: field.type for field in msgspec.structs.fields(record)}
+    values = {}
+    for written, value in table.items():
+        key = written.lower().replace("-", "_")
+        key = key if key in types else key.removesuffix("s")
+        if key not in types:
+            raise InputError(f"there is no key {written!r}; choose from {', '.join(types)}")
+        if isinstance(value, date) or (key in ("after", "before") and type(value) is int):
+            value = str(value)
+        single = get_origin(types[key]) is tuple and not isinstance(value, list)
+        values[key] = [value] if single else value
+
+    def as_path(_: type, value: Any) -> Path:
+        if not isinstance(value, str) or "\0" in value:
+            raise TypeError("Expected a path in quotes")
+        return folder / Path(value).expanduser()
+
+    try:
+        return msgspec.convert(values, record, strict=False, dec_hook=as_path)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{str(error).replace('$.', '')}; mend that key") from None
+
+
+def _zone(name: str) -> tzinfo:
+    try:
+        return UTC if name.upper() == "UTC" else ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise InputError(f"there is no timezone {name!r}; write it like Europe/Berlin") from None
+
+
+@contextmanager
+def _placed(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

@@ -1,0 +1,27 @@
+"""Invented gold in which one word has a tag that the shipped tagger does not give it."""
+
+from msgspec.structs import replace
+
+from adapt.annotation.importing import import_documents
+from adapt.documents import Document, Sentence
+from adapt.pipeline import Pipeline
+from tests.adapt.annotation.invented import corpus, post
+
+
+def annotated(path, tag_for, posts=120):
+    """A workspace in whose gold `honestly` has the tag `tag_for(post)`, where that gives one."""
+    workspace, pipeline, documents = corpus(path, posts), Pipeline(), []
+    for each in map(post, range(posts)):
+        sentences = [
+            Sentence(
+                s.start,
+                s.end,
+                tuple(t.text for t in s.tokens),
+                tuple((t.text == "honestly" and tag_for(each)) or t.xpos for t in s.tokens),
+            )
+            for s in pipeline.tag(each.text)
+        ]
+        document = Document(each.id, each.text, tuple(sentences))
+        documents.append(replace(document, sentences=document.sentences[:2]))
+    import_documents(workspace, documents, ["tagger"])
+    return workspace

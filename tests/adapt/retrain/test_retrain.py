@@ -1,0 +1,191 @@
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from adapt.annotation.parts import part_of
+from adapt.registry import Registry
+from adapt.retrain import trials
+from harvester.workspace import Workspace
+from tests.adapt.annotation.invented import corpus, post
+from tests.adapt.retrain.dialect import annotated
+from tests.harvester.invented_corpus import all_bytes
+
+QUICK = ["--task", "tagger", "--by", "gender", "--seeds", 2, "--max-sentences", 40, "--jobs", 1]
+
+
+def of_part(part):
+    return [p for p in map(post, range(120)) if part_of(p.author or p.id) == part]
+
+
+@pytest.fixture(scope="module")
+def first_run(harvest, tmp_path_factory):
+    """Everyone uses `honestly` as an interjection."""
+    path = annotated(tmp_path_factory.mktemp("first") / "w", lambda post: "UH").path
+    return path, harvest("retrain", *QUICK, "--workspace", path, "--json").json
+
+
+@pytest.fixture
+def workspace(first_run, tmp_path):
+    return shutil.copytree(first_run[0], tmp_path / "w")
+
+
+def tag_of_honestly(harvest, workspace, group):
+    text = "My boss hid my bike again, and it honestly wasn't a big deal."
+    output = harvest("tag", "-", "--group", group, "--workspace", workspace, stdin=text).stdout
+    return next(row.split("\t")[4] for row in output.splitlines() if "\thonestly\t" in row)
+
+
+def test_a_gain_that_all_groups_share_promotes_only_the_pooled_model(first_run, harvest):
+    path, result = first_run
+    assert result["promoted"] == ["tagger-pooled@1"]
+    [tagger] = result["tasks"]
+    assert "raised accuracy" in tagger["finding"]
+    assert "no better than pooled" in tagger["finding"]
+    controls = {"no adaptation", "pooled", "opposite group", "own group", "least represented"}
+    assert controls <= set(tagger["groups"][1]["scores"])
+    assert tag_of_honestly(harvest, path, "female") == "UH"
+    assert "promoted" in (path / "models/tagger-pooled@1/card.md").read_text()
+    report = Path(result["report"]).read_text()
+    assert report.count("<img") == 2
+    assert "honestly" not in report
+
+
+def test_a_group_that_differs_gets_its_own_model(harvest, tmp_path):
+    path = annotated(tmp_path / "w", lambda post: {"female": "UH", "male": "FW"}[post.gender]).path
+    result = harvest("retrain", *QUICK, "--workspace", path, "--json").json
+    assert "own sentences did better than pooled" in result["tasks"][0]["finding"]
+    assert [tag_of_honestly(harvest, path, g) for g in ("female", "male")] == ["UH", "FW"]
+
+
+def test_test_authors_have_no_say_in_promotion(harvest, tmp_path):
+    agreeing = {p.id for part in ("adaptation", "test") for p in of_part(part)}
+    path = annotated(tmp_path / "w", lambda post: post.id in agreeing and "UH").path
+    result = harvest("retrain", *QUICK, "--workspace", path, "--json").json
+    assert "raised accuracy" in result["tasks"][0]["finding"]
+    assert result["promoted"] == []
+
+
+def test_no_held_out_text_reaches_training(harvest, workspace, monkeypatch):
+    tester = of_part("test")[0]
+    newcomers = (post(n, tester.text) for n in range(1000, 1100))
+    second_account = next(p for p in newcomers if part_of(p.author or p.id) == "adaptation")
+    corpus(workspace, [replace(second_account, fingerprint=tester.fingerprint)])
+    seen = {"target": set(), "unlabelled": set()}
+
+    def spy(*args, train=trials.train_model, **inputs):
+        for name, ids in seen.items():
+            ids.update(document.id for document in inputs[name])
+        return train(*args, **inputs)
+
+    monkeypatch.setattr(trials, "train_model", spy)
+    teacher = workspace / "models/tagger-pooled@1"
+    harvest("retrain", *QUICK, "--teacher", teacher, "--workspace", workspace)
+    allowed = {p.id for p in of_part("adaptation")}
+    assert seen["unlabelled"] == allowed
+    assert set() < seen["target"] <= allowed
+
+
+def test_a_run_is_due_only_when_something_has_changed(harvest, tmp_path):
+    def changed(*options):
+        return harvest("retrain", *options, "--workspace", tmp_path, "--json").json["changed"]
+
+    corpus(tmp_path, 200)
+    assert [changed(), changed()] == [True, False]
+    corpus(tmp_path, 205)
+    assert not changed()
+    corpus(tmp_path, 280)
+    assert [changed(), changed(), changed("--seeds", 4)] == [True, False, True]
+
+
+def test_with_no_gold_it_reports_unknown_words_and_queues_one_batch(harvest, tmp_path):
+    corpus(tmp_path)
+    first, second = (
+        harvest("retrain", "--force", "--workspace", tmp_path, "--json").json for _ in "12"
+    )
+    assert first["promoted"] == []
+    assert set(first["unknown_words"]) == {"female", "male", "old", "young"}
+    assert (first["queued_batch"], second["queued_batch"]) == (1, None)
+    assert len(harvest("status", "--workspace", tmp_path, "--json").json["batches"]) == 1
+
+
+def test_an_untested_model_is_kept_but_not_promoted(harvest, workspace, tmp_path):
+    teacher, path = workspace / "models/tagger-pooled@1", corpus(tmp_path / "bare", 20).path
+    result = harvest("retrain", *QUICK, "--teacher", teacher, "--workspace", path, "--json").json
+    assert result["promoted"] == []
+    assert {d["verdict"] for d in result["tasks"][0]["decisions"]} == {"unevaluated"}
+    promoting = ["models", "promote", "tagger-pooled@1", "--workspace", path]
+    assert "no gold has tested" in harvest(*promoting, status=2).stderr
+    harvest(*promoting, "--unevaluated")
+    assert tag_of_honestly(harvest, path, "young") == "UH"
+
+
+def test_a_thin_band_falls_back_to_pooled(harvest, workspace):
+    bands = ["--by", "age", "--bands", "-1985,1986-"]
+    result = harvest("retrain", *QUICK[:2], *QUICK[4:], *bands, "--workspace", workspace, "--json")
+    rows = {row["group"]: row for row in result.json["tasks"][0]["groups"]}
+    assert [rows[name]["falls_back"] for name in ("to-1985", "from-1986")] == [True, False]
+    assert "falls back to pooled" in Path(result.json["report"]).read_text()
+    assert tag_of_honestly(harvest, workspace, "to-1985") == "UH"
+
+
+def test_roll_back_and_promote_again(harvest, workspace):
+    rolling_back = ["models", "rollback", "tagger", "--workspace", workspace]
+    assert harvest(*rolling_back, "--json").json["serving"] == "base-tagger"
+    assert tag_of_honestly(harvest, workspace, "male") == "RB"
+    harvest(*rolling_back, status=2)
+    harvest("models", "promote", "tagger-pooled@1", "--workspace", workspace)
+    assert tag_of_honestly(harvest, workspace, "male") == "UH"
+    assert "tagger-pooled@1" in harvest("status", "--workspace", workspace).stdout
+
+
+def test_forgetting_a_post_deletes_its_gold_and_models_until_the_next_run(harvest, workspace):
+    with Workspace(workspace).open() as db:
+        (learned,) = db.execute("SELECT post FROM trained_on").fetchone()
+    forgetting = ["forget", "--post", learned, "--workspace", workspace, "--json"]
+    foreseen = harvest(*forgetting, "--dry-run").json
+    assert tag_of_honestly(harvest, workspace, "male") == "UH"
+    done = harvest(*forgetting).json
+    assert done == foreseen | {"dry_run": False}
+    assert (done["erased"], done["annotated"], done["models"]) == (1, 1, ["tagger-pooled@1"])
+    assert not list((workspace / "models").iterdir())
+    assert learned.encode() not in all_bytes(workspace)
+    assert tag_of_honestly(harvest, workspace, "male") == "RB"
+    again = harvest("retrain", *QUICK, "--workspace", workspace, "--json").json
+    assert again["promoted"] == ["tagger-pooled@2"]
+
+
+def test_retention_spares_annotated_posts_unless_told(harvest, workspace):
+    corpus(workspace, 125)
+    retention = ["forget", "--before", "2025-01", "--workspace", workspace, "--json"]
+    assert harvest(*retention).json["erased"] == 5
+    assert harvest(*retention, "--include-gold").json["erased"] == 120
+
+
+KILLED_WHILE_SAVING = """
+import os, signal, sys
+from adapt.models.base import Model
+from cli import app
+
+def save_and_die(self, folder, save=Model.save):
+    save(self, folder)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+Model.save = save_and_die
+app(sys.argv[1:])
+"""
+
+
+def test_sigkill_during_a_promotion_leaves_the_serving_model_whole(harvest, workspace):
+    annotated(workspace, lambda post: "FW")
+    retraining = ["retrain", *map(str, QUICK), "--workspace", workspace]
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_SAVING, *retraining], check=False)
+    assert killed.returncode == -signal.SIGKILL
+    assert [v.name for v in Registry(Workspace(workspace)).versions()] == ["tagger-pooled@1"]
+    assert tag_of_honestly(harvest, workspace, "male") == "UH"
+    harvest(*retraining)
+    assert tag_of_honestly(harvest, workspace, "male") == "FW"

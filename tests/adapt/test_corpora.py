@@ -1,0 +1,259 @@
+import gzip
+import io
+import random
+import shutil
+import tarfile
+import threading
+from contextlib import suppress
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from adapt.corpora import catalogue, read_corpus, read_gold
+from adapt.corpora.conllu import read_conllu
+from adapt.corpora.plain import read_tagged
+from adapt.corpora.trees import read_trees
+from adapt.documents import count_sentences, draw_sentences, sentences_of
+from harvester.errors import InputError
+
+
+def rows(tagged):
+    pairs = (item.rsplit("/", 1) for item in tagged.split())
+    return "".join(f"{n}\t{w}\t_\t_\t{t}\t_\t_\t_\t_\t_\n" for n, (w, t) in enumerate(pairs, 1))
+
+
+CONLLU = (
+    "# newdoc id = first\n# author = a1\n# gender = F\n# birth_year = 1980\n# text = Cats nap.\n"
+    f"{rows('Cats/NNS nap/VBP ./.')}\n# newpar\n# text = We don't\n"
+    + rows("We/PRP do/VBP n't/RB").replace("2\tdo", "2-3\tdon't" + "\t_" * 8 + "\n2\tdo")
+    + f"\n# newdoc id = second\n{rows('Hi/UH')}\n"
+)
+TREES = """( (S (NP-SBJ (NNS Cats)) (VP (VBP nap) (NP (-NONE- *T*-1)))
+   (. .)) )
+(TOP (NP (NN
+  friend-LRB-s-RRB-) (EDITED (RM (-DFL- \\[)))))
+"""
+
+
+def save(folder, name, content):
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def test_conllu_gives_text_sentences_and_authors(tmp_path):
+    first, second = read_corpus(save(tmp_path, "a.conllu", CONLLU))
+    assert (first.id, first.author, first.gender, first.birth_year) == (
+        "first",
+        "a1",
+        "female",
+        1980,
+    )
+    assert first.text == "Cats nap.\n\nWe don't"
+    assert [(s.start, s.end) for s in first.sentences] == [(0, 9), (11, 19)]
+    assert first.sentences[1].words == ("We", "do", "n't")
+    assert (second.author, second.sentences[0].tags) == (None, ("UH",))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        ("\ufeff" + CONLLU).replace("\n", "\r\n"),
+        CONLLU.replace("\n\n", "\n\t\t\t\n\n").rstrip(),
+        CONLLU.replace("\n\n", "\n"),
+        CONLLU.replace("\t", "  ").replace("NNS", "nns"),
+        gzip.compress(CONLLU.encode()),
+    ],
+    ids=["windows", "spreadsheet", "no blank lines", "typed", "compressed"],
+)
+def test_conllu_reads_the_same_however_it_was_saved(tmp_path, saved):
+    clean = read_corpus(save(tmp_path, "clean.conllu", CONLLU))
+    assert read_corpus(save(tmp_path, "saved.CONLLU", saved)) == clean
+
+
+def test_trees_lose_what_is_not_speech_and_gain_one_root(tmp_path):
+    [document] = read_corpus(save(tmp_path, "wsj_0001", TREES))
+    first, second = document.sentences
+    assert (document.id, document.text) == ("wsj_0001", "Cats nap. friend(s)")
+    assert first.tags == ("NNS", "VBP", ".")
+    assert first.tree == "(ROOT (S (NP-SBJ (NNS Cats)) (VP (VBP nap) (NP (-NONE- *T*-1))) (. .)))"
+    assert second.tree == "(ROOT (NP (NN friend-LRB-s-RRB-)))"
+
+
+def test_brown_is_rewritten_as_penn(tmp_path):
+    brown = "\tThe/at mayor's/nn$ dogs/nns don't/do* go/vb to/in Elm/np-tl Street/nn-tl ./.\n"
+    [sentence] = sentences_of(read_corpus(save(tmp_path, "ca01", brown)))
+    assert " ".join(map("/".join, zip(sentence.words, sentence.tags, strict=True))) == (
+        "The/DT mayor/NN 's/POS dogs/NNS do/VBP n't/RB go/VB to/TO Elm/NNP Street/NNP ./."
+    )
+
+
+def test_a_sentence_a_line_keeps_paragraphs(tmp_path):
+    [document] = read_corpus(save(tmp_path, "a.txt", "One and/or two.\nThree\n\nFour!\n"))
+    assert document.text == "One and/or two. Three\n\nFour!"
+    assert len(document.sentences) == 3
+
+
+def test_switchboard_gives_each_side_its_speaker_and_each_tree_once(tmp_path):
+    sides = ",".join(f"{s},{s}_sex,{s}_birth_year" for s in ("from_caller", "to_caller"))
+    save(tmp_path, "swda-metadata.csv", f"conversation_no,{sides}\n15,7,FEMALE,1950,8,MALE,1970\n")
+    tree = "(S (NP (PRP I)) (VP (VBP see)) (-DFL- E_S))"
+    save(
+        tmp_path,
+        "sw00utt/sw_1_15.utt.csv",
+        "conversation_no,caller,pos,trees,ptb_treenumbers\n"
+        f"15,A,[ I/PRP ],{tree},1\n15,B,Oh/UH /.\n15,A,see/VBP,{tree},1\n",
+    )
+    a, b = read_corpus(tmp_path)
+    assert (a.author, a.gender, a.birth_year, a.part, a.text) == (
+        "7",
+        "female",
+        1950,
+        "test",
+        "I see",
+    )
+    assert (b.gender, b.sentences[0].words) == ("male", ("Oh",))
+    assert count_sentences(read_corpus(tmp_path, trees=True)) == 1
+
+
+@pytest.mark.parametrize("packed", [None, "gztar", "zip"])
+def test_a_corpus_with_a_usual_split_gives_only_the_part_asked_for(tmp_path, packed):
+    folder = tmp_path / "latest-test"
+    save(folder, "README.txt", "Not a corpus.")
+    save(folder, "xx-train.conllu", rows("Learn/VB"))
+    save(folder, "xx-test.conllu", rows("Score/VB"))
+    path = shutil.make_archive(folder, packed, folder) if packed else folder
+    assert [d.text for d in read_corpus(path, part="train")] == ["Learn"]
+    assert [d.text for d in read_corpus(path, part="all")] == ["Score", "Learn"]
+    assert [d.text for d in read_corpus(folder / "xx-test.conllu", part="train")] == ["Score"]
+
+
+def test_a_side_table_from_a_spreadsheet_gives_authors(tmp_path):
+    table = "\ufeffAuthors\r\n\r\nDoc ID;Speaker;Sex;Born\r\nSECOND.txt;b2;Man;1991.0\r\n;;;\r\n"
+    corpus = save(tmp_path, "a.conllu", CONLLU)
+    first, second = read_corpus(corpus, authors=save(tmp_path, "who.csv", table))
+    assert (first.author, second.author, second.gender, second.birth_year) == (
+        "a1",
+        "b2",
+        "male",
+        1991,
+    )
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("document,gender\nfirst,2\n", "line 2: the gender '2'"),
+        ("document,birth_year\nfirst,85\n", "line 2: '85' is not a birth year"),
+        ("document,gender\nfirst,f\nfirst,m\n", "line 3: an earlier row"),
+        ("document,gender\nother,f\n", "none of the documents"),
+    ],
+)
+def test_a_doubtful_side_table_is_refused(tmp_path, table, message):
+    with pytest.raises(InputError, match=message):
+        read_corpus(save(tmp_path, "a.conllu", CONLLU), authors=save(tmp_path, "who.csv", table))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.conllu", rows("a/DT") + "2\tb\tNN\n", "line 2: CoNLL-U has 10 columns"),
+        ("a.conllu", rows("a/DT b/_"), "line 2: this word has no tag"),
+        ("a.conllu", rows("a/DT b/NN").replace("\n2", "\n\n2"), "line 3: word number 1"),
+        ("a.ptb", "(S (NN a))\n(S (NN b)", "line 2: this tree does not close"),
+        ("a.ptb", "(S (NN a))\n\n(S (NN b)))", "line 3: a tree should open"),
+        ("a.ptb", "(S (NP a b))", "line 1: a word of this tree has no tag"),
+        ("a.ptb", "(S " * 5000 + "(NN a)" + ")" * 5000, "line 1: .* 200 levels"),
+        ("a.txt", "a/DT b/NN\nc/DT d\n", "line 2: a word has no tag"),
+        ("a.jsonl", '{"text": "Hi", "sentences": [[0, 9]]}', "line 1: the sentence"),
+        ("a.txt", "Just words.", "holds no tagged sentences"),
+        ("a.conllu", "", "holds no corpus"),
+        ("a.tar", "x" * 600, "damaged"),
+    ],
+    ids=range(12),
+)
+def test_a_bad_file_is_named_with_its_line(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=f"{name}.*{message}"):
+        read_gold([save(tmp_path, name, content)], "tagger")
+
+
+@given(st.data())
+def test_a_damaged_corpus_is_read_soundly_or_refused(data):
+    readers = {
+        CONLLU: lambda text, name: read_conllu(text.split("\n"), name),
+        TREES: read_trees,
+        "The/at dog's/nn$ can't/md* ./.\n": read_tagged,
+    }
+    text, read = data.draw(st.sampled_from(list(readers.items())))
+    for _ in range(data.draw(st.integers(1, 4))):
+        at = data.draw(st.integers(0, len(text)))
+        noise = data.draw(st.text("()\t\n /#-.1_*$+٣", max_size=3))
+        text = text[:at] + noise + text[at + data.draw(st.integers(0, 9)) :]
+    with suppress(InputError):
+        for document in read(text, "name"):
+            for sentence in document.sentences:
+                assert 0 <= sentence.start < sentence.end <= len(document.text)
+                assert len(sentence.tags) in (0, len(sentence.words))
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_draw_has_exactly_its_size_and_follows_its_seed(whole):
+    lines = "\n".join(f"w{n}/NN" for n in range(7))
+    documents = [d for name in "abcdef" for d in read_tagged(lines, name)]
+    for count in random.Random(0).sample(range(1, 50), 10):
+        drawn = draw_sentences(documents, count, count, whole=whole)
+        assert count_sentences(drawn) == min(count, 42)
+        assert drawn == draw_sentences(documents, count, count, whole=whole)
+        assert not whole or all(d.sentences[-1].end == len(d.text) for d in drawn)
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """Serves an invented EWT, whose checksum is the one pinned."""
+    treebank, files = catalogue.CATALOGUE["ewt"], {"en_ewt-ud-dev.conllu": CONLLU.encode()}
+    pinned = treebank._replace(checksum=catalogue.checksum(files))
+    monkeypatch.setitem(catalogue.CATALOGUE, "ewt", pinned)
+    path = save(tmp_path, f"site/{treebank.repository}/archive/{treebank.commit}.tar.gz", "")
+    with tarfile.open(path, "w:gz") as archive:
+        for name, content in {**files, "../../escape": b"x"}.items():
+            member = tarfile.TarInfo(f"top/{name}")
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield ["--mirror", f"http://127.0.0.1:{server.server_port}", "--out", tmp_path / "got"]
+        server.shutdown()
+
+
+def test_download_then_inspect(harvest, mirror, tmp_path):
+    harvest("corpora", "download", "ewt", *mirror)
+    assert [path.name for path in (tmp_path / "got").rglob("*.*")] == ["en_ewt-ud-dev.conllu"]
+    summary = harvest("corpora", "inspect", tmp_path / "got/ewt", "--json").json
+    assert (summary["sentences"], summary["sentences_by_group"]) == (3, {"female": 2})
+
+
+def test_a_changed_or_missing_download_keeps_nothing(harvest, mirror, tmp_path):
+    catalogue.CATALOGUE["ewt"] = catalogue.CATALOGUE["ewt"]._replace(checksum="0")
+    assert "checksum" in harvest("corpora", "download", "ewt", *mirror, status=1).stderr
+    assert "404" in harvest("corpora", "download", "gum", *mirror, status=1).stderr
+    assert not (tmp_path / "got").exists()
+
+
+@pytest.mark.parametrize("name", ["ewt", "tweebank"])
+def test_pinned_checksums_are_those_of_the_real_corpora(shared, name):
+    files = {p.stem: gzip.decompress(p.read_bytes()) for p in shared.glob(f"corpora/{name}/*.gz")}
+    assert catalogue.checksum(files) == catalogue.CATALOGUE[name].checksum
+
+
+@pytest.mark.parametrize(
+    ("name", "sentences", "words"),
+    [("ewt/en_ewt-ud-test.conllu.gz", 2077, 25_094), ("gum-reddit.tar.gz", 895, 16_364)],
+)
+def test_real_corpora_have_their_published_sizes(shared, name, sentences, words):
+    found = list(sentences_of(read_corpus(shared / "corpora" / name)))
+    assert (len(found), sum(len(s.words) for s in found)) == (sentences, words)
