@@ -44,6 +44,8 @@ def _table(lines: io.StringIO, name: str) -> Iterator[tuple[int, LabelledTitle]]
 
 
 def _checked(labelled: LabelledTitle, where: str) -> LabelledTitle:
+    if not labelled.title.strip():
+        raise InputError(f"{where}: the title is empty; fill it in or remove the line")
     if labelled.author:
         written = labelled.author.gender.strip().lower()
         gender = written if written in GENDERS else read_gender(written)

@@ -1,6 +1,7 @@
 """Trains an author classifier on a user's titles, and audits it beside the shipped one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -45,7 +46,8 @@ def train_author(files: Sequence[Path], out: Path) -> Audit:
     labels = [title.author for title in titles]
     shipped = identify([(title.title, "") for title in titles])
     model = fit(titles)
-    model.save(out)
+    sources = {"files": [path.name for path in files]}
+    replace(model, provenance={**sources, **model.provenance}).save(out)
     return Audit(
         model=out,
         titles=len(titles),

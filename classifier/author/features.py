@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from classifier.author.roles import FIRST_PERSON, Reading, Role, clashes
 from classifier.tokens.genders import UNKNOWN
 from classifier.tokens.grammar import REACH, Token
-from classifier.tokens.people import PEOPLE, PRONOUNS, Person
+from classifier.tokens.people import PEOPLE, PREPOSITIONS, PRONOUNS, Person
 
 FEATURE_SET = 1  # stored in each model: weights mean nothing under other features
 
@@ -83,6 +83,8 @@ def _surroundings(token: Token, role: Role, left: list[str], right: list[str]) -
             continue
         break
     yield f"{role}; last mentioned: {mentioned}"
+    if role == Role.LOOSE and token.owner.earlier in PREPOSITIONS:
+        yield "loose, after a preposition's object"
     if token.owner.kind == "break":
         yield "after the end of a sentence"
     if token.age is None or token.gender == UNKNOWN:

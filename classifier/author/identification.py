@@ -151,7 +151,8 @@ def _choose(
     """Fills in the author from the likeliest token and those that add to it, if sure enough."""
     candidates.sort(key=lambda candidate: -candidate[0])
     found = Identification(gender=UNKNOWN)
-    best, chosen, rival_odds = candidates[0][0], [], 0.0
+    best, rival_odds = candidates[0][0], 0.0
+    chosen: list[Token] = []
     for odds, token, role in candidates:
         if not chosen or _agree(found, token):
             if not chosen or odds / (1 + odds) >= threshold:

@@ -4,10 +4,12 @@ import re
 
 _SIGN = re.compile(
     r"""
-    i(?<![a-z]i) (?: '?m | [ ]am | 'll | [ ]will | (?=[ ]turn[ ]|[ ][(\[]) )
+    i(?<![a-z]i) (?: '?m | [ ]am | 'll | [ ]will | (?=[ ]turn(?:ed)?[ ]|[ ][(\[]) )
     (?: [ ] (?:still|only|just|currently|now|also) )? [ ] [(\[]?
-    (?: (?P<said> a[ ]minor (?![ ](?!and|so|but|in|with|who|i\b)[a-z]) | under-?[ ]?aged?
+    (?: (?P<said> a[ ]minor (?![ ](?!and|so|but|in|with|who|i\b)[a-z])
+          | (?:an[ ])? under-?[ ]?aged?
           | (?: under | not (?:[ ]yet|[ ]even)? ) [ ] (?:18|eighteen)
+          | turned[ ]1[0-7][ ] (?: last[ ](?!year) | this[ ] | yesterday | today | recently ) [a-z]*
           | (?: almost | nearly | turn | (?:be[ ])?turning | be | (?:about|going)[ ]to[ ](?:be|turn)
               | gonna[ ](?:be|turn) )
             [ ] (?: 1[3-8][fm]? | (?:thir|four|fif|six|seven|eigh)teen )

@@ -1,6 +1,8 @@
 """The part that each token plays in its sentence: the evidence that the model weighs."""
 
+import re
 from enum import StrEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from classifier.tokens.genders import UNKNOWN, binary_side
@@ -60,6 +62,7 @@ _LABELS = word_set(
     "a an update updated final re advice help serious nsfw aita wibta tldr long post urgent "
     "hi hey hello so ok okay well reddit all everyone guys throwaway background context"
 )
+_AS_A = re.compile(r"\b(?:i|me) as (?:an?|his|her|their) ")  # "should I as her mother (48F)"
 _TOO_YOUNG_TO_POST = 10
 
 
@@ -75,7 +78,10 @@ def read_roles(text: str, tokens: list[Token]) -> list[Reading]:
             last += 1
         group, left, right = tokens[first:last], gaps[first], gaps[last]
         following = tokens[last] if last < len(tokens) else None
-        if len(group) == 1 or _one_person(group):
+        if readings and left in (["both"], [",", "both"]) and tokens[first - 1].youngest is None:
+            ours = any(reading.role != Role.OTHER for reading in readings[-2:])
+            roles = [Role.SHARED if ours else Role.OTHER] * len(group)  # "(F and M, both 32)"
+        elif len(group) == 1 or _one_person(group):
             roles = [_role(group[0], left, right, first == 0, following)] * len(group)
         else:
             roles = _group_roles(group, left, right)
@@ -91,7 +97,7 @@ def _words(text: str, start: int, end: int) -> list[str]:
 
 
 def _side_by_side(token: Token, following: Token, between: list[str]) -> bool:
-    if following.owner.kind == "self" and between:
+    if following.owner.kind == "self" or "both" in between:
         return False
     return following.start - token.end < 14 and len(between) <= 2 and _JOINS.issuperset(between)
 
@@ -123,6 +129,8 @@ def _role(
         return Role.SHARED
     if owner.both and owner.kind != "pronoun":
         return _role_of_both(token, left)
+    if owner.kind == "person" and _AS_A.search(" ".join(left[-5:])):
+        return Role.AS_A
     if owner.kind in ("person", "pronoun", "possessor"):
         named = PEOPLE.get(owner.word)
         unfit = named and not named.plural and clashes(token, named)
@@ -187,7 +195,7 @@ def _person_after(words: list[str], following: Token | None) -> tuple[Person | N
     """Finds the person in the noun phrase after a token, and whether the next token is theirs."""
     person, end = None, 0
     for position, word in enumerate(words[:6]):
-        if word in PEOPLE:
+        if word in PEOPLE and (person or word != "law"):
             if not person or PEOPLE[word].gender or not person.gender:
                 person = PEOPLE[word]
             end = position + 1
@@ -205,15 +213,18 @@ def _person_after(words: list[str], following: Token | None) -> tuple[Person | N
 def _person_described(left: list[str]) -> Person | None:
     """The person whose description a token ends: "boyfriend of two years (25M)"."""
     for position in range(len(left) - 2, max(-1, len(left) - 9), -1):
-        if left[position] in PEOPLE:
-            return PEOPLE[left[position]] if _is_description(left[position + 1 :]) else None
+        if (word := left[position]) in PEOPLE:
+            is_theirs = word.endswith("'s") and position == len(left) - 2  # "dad's car (56M)"
+            return PEOPLE[word] if is_theirs or _is_description(left[position + 1 :]) else None
     return None
 
 
 def _is_description(words: list[str]) -> bool:
+    if words[0] == "-":  # "friend-with-benefits"
+        words = [word for word in words if word != "-"] or words
     ends_phrase = any(word in ("i", "me", "i'm", "is", "and", "?", "!") for word in words)
     is_short = len(words) <= (6 if words[0] == "of" else 3)
-    return words[0] in PREPOSITIONS and is_short and not ends_phrase
+    return (words[0] in PREPOSITIONS or words[0] == "/") and is_short and not ends_phrase
 
 
 def _group_roles(group: list[Token], left: list[str], right: list[str]) -> list[Role]:
@@ -244,10 +255,14 @@ def _group_roles(group: list[Token], left: list[str], right: list[str]) -> list[
 
 def _other_person(words: list[str]) -> str | None:
     """The gender of the person whom a title is about, if it names just one."""
-    people = [PEOPLE[word] for word in words if word in PEOPLE]
+    people = [  # "his wife" is a third person
+        PEOPLE[word]
+        for before, word in pairwise(["", *words])
+        if word in PEOPLE and before not in ("his", "her", "their")
+    ]
     genders = (
         {person.gender for person in people if person.generation == "partner" and person.gender}
-        or {PRONOUNS[word] for word in words if PRONOUNS.get(word)}
+        or {gender for word in words if (gender := PRONOUNS.get(word))}
         or {p.gender for p in people if p.gender and p.generation == "any" and not p.plural}
     )
     return genders.pop() if len(genders) == 1 else None

@@ -94,13 +94,15 @@ def _read_age(
     after = patterns.AFTER.match(text, last, last + REACH)
     before = patterns.BEFORE.match(text, max(floor, first - REACH), first)
     assert before and after  # every part of both is optional
-    decade, about, open_ended, upper, old, suffix, suffix_gap = after.groups()
+    decade, last_decade, about, open_ended, upper, old, suffix, suffix_gap = after.groups()
     prefix, prefix_gap, part = before.groups()
     start, end = before.start(), after.end()
     counted = end == last and patterns.UNIT.match(text, last)
     if number == 0 or (counted and not prefix and text[last] != "/"):
         return None
 
+    if prefix and prefix_gap and (prefix == "w" or (counted and len(prefix) > 1)):
+        prefix, start = None, first  # "w/ 25", "female 20 years ago"
     if suffix_gap and patterns.NEXT_TAG.match(text, after.start("gender")):
         suffix, end = None, after.start("gender")  # "[26] [M 25]"
     if prefix and suffix and len(prefix) <= 2 and len(suffix) - len(suffix_gap or "") == 1:
@@ -108,8 +110,6 @@ def _read_age(
             suffix, end = None, after.start("gender")
         else:  # "M 25F": the nearer letter wins
             prefix, start = None, first
-    if prefix and ((prefix == "w" and prefix_gap) or (counted and prefix_gap and len(prefix) > 1)):
-        prefix, start = None, first  # "w/ 25", "female 20 years ago"
     written = f"{prefix or ''} {suffix or ''}".strip()
     in_a_word = start > floor and text[start - 1].isalpha() and text[start] != "~"
     if in_a_word and not (written and number > _CHILD and not text[end : end + 1].isalnum()):
@@ -119,7 +119,7 @@ def _read_age(
     gaps = ((prefix and prefix_gap) or "") + ((suffix and suffix_gap) or "")
     split = "(" in gaps or "[" in gaps  # "F(25)", "25 [M]"
     form = "bracketed" if opener or split else "bare" if written and not old else "prose"
-    owner = owner_before(text[max(floor, start - REACH) : start])
+    owner = _owner(text, start, floor)
     if previous and owner.kind == "start" and floor >= start - REACH:
         owner.kind = "token"
     # A tag is an aside, so "if I'm (25F) wrong" does not put the age in doubt.
@@ -134,7 +134,7 @@ def _read_age(
     ages: AgeRange | None = None
     if decade or text[last - 1] == "s":
         low, high = _PARTS.get(part, (0, 9))
-        ages = (number + low, number + high)
+        ages = (number + low, max(number + high, int(last_decade or 0) + 9))
     elif upper and int(upper) <= number:
         return None
     elif about or open_ended or upper:
@@ -152,10 +152,18 @@ def _read_age(
     if _COUPLE.fullmatch(written):
         owner.both = owner.kind not in ("person", "we")  # "30s M/F"
     writer = patterns.THE_WRITER.match(text, end)
-    if writer and (writer["me"] or owner.kind in ("start", "break", "word")):
+    if writer and (
+        writer["me"] or owner.kind in ("start", "break", "word") or owner.word == "guys"
+    ):
         owner.kind = "self"  # "25F here"
     token.end += split and text.startswith((")", "]"), end)
     return token
+
+
+def _owner(text: str, start: int, floor: int = 0) -> Owner:
+    if text.startswith(("m]e", "m)e", "m]y", "m)y"), start):  # "[M]e"
+        return Owner("self", "me")
+    return owner_before(text[max(floor, start - REACH) : start])
 
 
 def _was_then(owner: Owner, form: str, written: str) -> bool:
@@ -219,10 +227,12 @@ def _genders_alone(text: str) -> Iterator[Token]:
     for match in patterns.GENDER_IN_BRACKETS.finditer(text):
         start, end = match.span(1)
         if (gender := read_gender(match[1])) != UNKNOWN:
-            owner = owner_before(text[max(0, start - REACH) : start])
-            if text.startswith(("m]e", "m)e", "m]y", "m)y"), start):  # "[M]e"
-                owner = Owner("self", "me")
-            yield Token(start, end, None, None, gender, "bracketed", owner)
+            yield Token(start, end, None, None, gender, "bracketed", _owner(text, start))
+    if "both" in text:
+        for match in patterns.TWO_GENDERS.finditer(text):  # "(F and M, both 32)"
+            for start, end in (match.span(1), match.span(2)):
+                gender = read_gender(text[start])
+                yield Token(start, end, None, None, gender, "bracketed", _owner(text, start))
     for match in patterns.I_AM_A_WOMAN.finditer(text):
         owner = owner_before(text[max(0, match.start() - REACH) : match.start()] + "i am ")
         if not owner.unreal and (gender := read_gender(match[2])) != UNKNOWN:

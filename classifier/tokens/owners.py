@@ -1,6 +1,7 @@
 """Whom the words just before a token are about."""
 
 import re
+from itertools import pairwise
 
 import msgspec
 
@@ -31,7 +32,8 @@ _SUBJECTS = (
 _COPULAS = word_set("am is are turned being aged age ages in")
 _WITH_COPULA = word_set("i'm im iam iama we're he's she's hes shes they're who's")
 _ADVERBS = word_set(
-    "only just now currently also still already both all recently actually young pretty quite very"
+    "only just now currently also still already both all recently actually "
+    "barely young older pretty quite very"
 )
 _LINKS = (_ADVERBS | _COPULAS | word_set(", : - = a an")) - {"in"}
 _POSSESSIVES = word_set("my our his her their")
@@ -85,12 +87,15 @@ def owner_before(text: str) -> Owner:
         owner.kind = "other time"
     elif owner.article and not copula and "," not in links:
         owner.kind = "article"
+    elif "are" in links and _is_with_author(words):  # "me and my wife are 30"
+        owner.kind = "we"
     elif word in PRONOUNS:
         owner.kind = "pronoun"
     elif word in PEOPLE and _is_a_noun_for_someone(word, earlier, text):
-        with_author = "and" in words[-4:] and not {"me", "i", "myself"}.isdisjoint(words[-5:])
-        owner.kind = "we" if with_author and "are" in links else "person"
-        owner.both = both and not PEOPLE[word].plural and (with_author or "and" not in words[-3:])
+        owner.kind = "person"
+        if both:  # one other person makes two with the author; two others do not
+            alone = "and" not in words[-3:] or _is_with_author(words)
+            owner.both = alone and not PEOPLE[word].plural
     elif word.endswith("'s"):
         owner.kind = "possessor"
     elif not word[0].isalpha() or (links and links[0] in (":", "-") and not copula):
@@ -98,9 +103,17 @@ def owner_before(text: str) -> Owner:
     return owner
 
 
+def _is_with_author(words: list[str]) -> bool:
+    """Whether the words end as "me and my" does."""
+    last = words[-4:]
+    return any(a in ("me", "i", "myself") and b in ("and", "&") for a, b in pairwise(last))
+
+
 def _is_a_noun_for_someone(word: str, earlier: str, text: str) -> bool:
     if word == "so":  # "significant other"
         return earlier in _POSSESSIVES or text.endswith(("(", "["))
+    if word == "law":
+        return earlier in ("in", "-")
     return word not in ("date", "match", "other") or earlier not in ("a", "first", "second", "each")
 
 
@@ -108,16 +121,22 @@ def _read_first_person(owner: Owner, words: list[str], links: list[str]) -> None
     owner.kind = _SUBJECTS[owner.word]
     once_turned = "turned" in links and "just" not in links and "recently" not in links
     owner.unreal = owner.copula and (owner.earlier in _UNREAL or once_turned)
-    if owner.word == "mine" and len(words) > 1:  # "a friend of mine (24M)"
+    if (
+        owner.word == "mine" and owner.earlier == "of" and len(words) > 1
+    ):  # "a friend of mine (24M)"
         owner.kind = "person"
     elif owner.word in ("me", "myself") and owner.article and not owner.copula and "," not in links:
         owner.kind = "article"  # "found myself a 30 year old"
+    elif owner.word == "me" and "is" in links:  # "the man who called me is 40"
+        owner.kind = "word"
     elif owner.word == "i" and "are" in links:  # "Sam and I are 25"
         owner.kind = "we"
 
 
 def _described(text: str) -> Owner | None:
     """The author, if the token ends a description of the author: "I'm a nurse (25F)"."""
+    if text.endswith(("married (", "married [", "engaged (", "engaged [")):
+        return None  # the tag may be the spouse's
     match = _I_AM_A_MAN.search(text)
     copula = bool(match)
     if not match:

@@ -28,14 +28,14 @@ _MARKER = rf"(?:{WORD}|[fm])"
 _GAP = r"[ ]{0,2}[,/|;:'?._-]?[ ]{0,2}"
 _GAP_OR_BRACKET = rf"[ ]?[(\[][ ]?|[ ]?[)\]][ ]?[(\[]?|{_GAP}"
 
-# Matched backwards from the number: "trans F, late 20s".
+# Matched backwards from the number: "trans F, late 20s", "[M]e 24".
 BEFORE = regex.compile(
     rf"""(?r)
     (?: (?<! [\w'] | \bi'[ ] | [ap]\. )
         (?P<gender> (?: {_MARKER} [ ]{{0,5}}[/&+,]?[ ]? (?<![a-z]) ){{0,2}}
                     (?: {WORD} (?:[ ]{NOUN})? | [fm] )
                   | w | t[fm] )
-        (?<=[a-z]) (?P<gap> {_GAP_OR_BRACKET} ) (?: aged?:?[ ] )?
+        (?<=[a-z]) (?P<gap> (?<=[(\[]m) [)\]][ey] [ ]?[(\[]? | {_GAP_OR_BRACKET} ) (?: aged?:?[ ] )?
     )?
     (?: (?<![a-z]) (?P<part> early | mid | middle | later? ) [ -]{{0,2}} )?
     ~?
@@ -46,12 +46,14 @@ BEFORE = regex.compile(
 # Matched from the end of the number: "25ish F", "25-year-old single trans woman".
 AFTER = re.compile(
     rf"""
-    (?: (?P<decade> (?: (?<=0) (?:'?s|ies) | (?<=[0y]) [ -]?somethings? ) (?=[fm]?\b) )
-      | (?P<about> [ -]?ish )
+    (?: (?P<decade> (?: (?<=0) (?:'?s|ies) | (?<=[0y]) [ -]?somethings? )
+                    (?: [-/] (?P<last_decade> [2-9]0 ) '?s )? (?=[fm]?\b) )
+      | (?P<about> [ -]?ish | s(?=[ /]?[fm]\b) )
       | (?P<open> \+ (?![ ]?[0-9]|[fm][0-9]) )
       | - (?P<upper> [1-9][0-9] ) (?![0-9]) s?
     )?
-    (?P<old> [ -]? (?: (?:years?|yrs?\.?|y) [ -]? old | years[ ]of[ ]age | y[/.]o\.? | yo
+    (?P<old> [ -]? (?: (?:years?|yrs?\.?|y) [ -]? old | years[ ]of[ ]age | old(?=[ ]{NOUN})
+                     | y[/.]o\.? | yo
                      | y(?:rs?)? (?=[ ]?(?:[fm]|female|male)\b) ) (?![a-eg-ln-z]) )?
     (?P<gender>
         (?: (?P<gap> {_GAP_OR_BRACKET} ) (?:(?:gender|sex):[ ]?)? {_MARKER}
@@ -76,6 +78,7 @@ AFTER = re.compile(
 GENDER_IN_BRACKETS = re.compile(
     rf"[(\[] ?({_MARKER}(?:[ /,]{{1,2}}(?:{_MARKER}|{NOUN})){{0,2}}) ?[)\]]"
 )
+TWO_GENDERS = re.compile(r"[(\[] ?([fm]) {0,5}(?:[,&+]|and) {0,5}([fm])(?=[ ,;]{1,2}both| ?[)\]])")
 I_AM_A_WOMAN = re.compile(
     rf"""
     i(?<![a-z]i) (?:'?m|[ ]am) [ ] (?:also[ ])? (an?[ ])? (?:{ADJECTIVE},?[ ]){{0,3}}
@@ -111,7 +114,9 @@ NOT_A_PERSON = re.compile(
     r" (?:relationship|marriage|friendship|car|truck|house|post|account|photo|picture|video|text"
     r"|message|dog|cat|puppy|whisky|scotch|me|self)s?\b"
 )
-THE_WRITER = re.compile(r"[)\]]? {0,2}(?:(?:over )?here\b|(?P<me>[(\[](?:me|op|myself)[)\]]))")
+THE_WRITER = re.compile(
+    r"[)\]]? {0,2}(?:(?:over )?here\b|me\b(?! ?[(\[0-9,:])|(?P<me>[(\[](?:me|op|myself)[)\]]))"
+)
 NEXT_TAG = re.compile(r" ?(?:[)\]] ?)?[(\[] ?[a-z]{1,6}[ /,-]{0,2}[0-9]")
 
 OPEN_BRACKET = re.compile(r"[(\[][^()\[\]\n]*+\Z")
@@ -120,4 +125,4 @@ ITEM_START = regex.compile(
 )
 ITEM_END = re.compile(r"(?:y|yrs?)?[?!]? {0,5}(?:[)\],;&+/]|and\b|now\b|also\b|- )")
 STRAY_LETTERS = re.compile(r"[a-z]{1,2}[)\]]")
-CLAUSE_END = re.compile(r" {0,2}(?:[,.;:\n)]|$|(?:and|her|him|he|she|gf|bf|with)\b)")
+CLAUSE_END = re.compile(r" {0,2}(?:[,.;:\n)]|$|(?:and|her|him|he|she|gf|bf|with|turning)\b)")

@@ -35,8 +35,8 @@ _NOUNS = {
     ("male", "younger"): "son stepson nephew grandson",
     (None, "younger"): "kid child baby toddler stepkid teenager teen oldest youngest eldest",
     ("female", "any"): "sister sis stepsister sil girl woman lady gal chick bride bridesmaid "
-    "mistress landlady waitress female",
-    ("male", "any"): "brother bro stepbrother bil guy man boy dude groom groomsman male",
+    "sahm mistress landlady waitress female",
+    ("male", "any"): "brother bro stepbrother bil guy man boy dude groom groomsman sahd male",
     (None, "any"): "friend freind bestfriend bff bestie buddy pal mate roommate roomate roomie "
     "flatmate housemate classmate teammate workmate coworker worker colleague boss manager "
     "supervisor employee employer neighbor neighbour landlord tenant cousin sibling twin teacher "

@@ -19,9 +19,7 @@ def identify(
     ],
     model: Annotated[
         Path | None,
-        typer.Option(
-            "--model", metavar="MODEL", help="A folder from `harvest train author`, not ours."
-        ),
+        typer.Option("--model", metavar="MODEL", help="Use a model from `harvest train author`."),
     ] = None,
 ) -> None:
     """Find the age and gender that each post's author states. Prints a JSON line a post.

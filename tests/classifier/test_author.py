@@ -33,6 +33,10 @@ def who(title, body=""):
         "24F wondering about my 27M flatmate",
         "I F24 want a bigger shed",
         "I (F) want a tandem and we are both 24",
+        "My husband and I (M and F, both 24) keep bees",
+        "I'm a girl (F24) who cannot whistle",
+        "My [24F] friend-with-benefits [27M] hums",
+        "24F & 56M I borrowed his wife's ladder",
         "A friend of mine (27M) owes me (24F) a cake",
     ],
 )
@@ -113,6 +117,7 @@ def test_the_body_speaks_when_the_title_is_silent(body, stated):
     [
         "We row every week with Sam (31M)",
         "A friend of mine (31M) rows.",
+        "The coach who taught me is 31.",
         "I row with Sam and Jo (both 31).",
         "I have two brothers, both 31.",
         'He shouted "I am 45 years old and I can row" at the ducks.',
@@ -146,6 +151,8 @@ def test_title_and_body_that_disagree_mean_abstention(body):
         ("I (19M) lost my locker key", "Actually I'm only 16."),
         ("I (19M) lost my locker key", "I turn 18 in May."),
         ("I (19M) lost my locker key", "I'm a minor, so they will not cut one."),
+        ("Locker trouble", "I am an underage cashier."),
+        ("Locker trouble", "I turned 14 last winter."),
         ("Locker trouble", "We're both fifteen."),
         ("Locker trouble", "We are 17 and 18."),
         ("I (F) lost my locker key", "I'm in 9th grade."),

@@ -74,6 +74,8 @@ def test_every_way_to_write_a_tag(written):
         ("I'm a 31-year-old single man", [(31, "male")]),
         ("a 30 year old father", [(30, "unknown")]),
         ("I m 25 and I M 25", [(25, "unknown"), (25, "male")]),
+        ("tea for [M]e 25 [w/ 27 F]", [(25, "male"), (27, "female")]),
+        ("he (20s/30sM)", [((20, 39), "male")]),
         ("I?m 25", [(25, "unknown")]),
     ],
 )

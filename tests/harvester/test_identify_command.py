@@ -79,6 +79,7 @@ def test_the_audit_points_to_a_wrong_label_and_the_model_holds_no_title(harvest,
     [
         ("", "no header"),
         ("title,age,gender\n", "holds no titles"),
+        ("title,age,gender\n,25,female\n", "line 2: the title is empty"),
         ("title,age,gender\nI (25F) juggle,25,female\n", "label more titles"),
         ("title,age,gender\nI (25F) juggle,young,female\n", "line 2: write the age"),
         ("title,age,gender\nI (25F) juggle,25,juggler\n", "line 2: the gender"),
