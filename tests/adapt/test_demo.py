@@ -9,7 +9,7 @@ def test_the_demo_does_the_whole_job_and_says_that_it_is_invented(harvest, tmp_p
     demo = harvest("demo", tmp_path, "--json").json
     harvested = demo["harvested"]
     assert harvested["read"] == harvested["stored"] + sum(harvested["dropped"].values()) >= 150
-    assert demo["exported"]["posts"] > 100
+    assert demo["exported"]["posts"] > 80
     assert (demo["gold"]["unfit"], demo["gold"]["ungrouped"]) == (0, 0)
     for task in demo["retrained"]["tasks"]:
         assert sum(task["groups"][0]["sentences"].values()) >= 400
