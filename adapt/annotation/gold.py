@@ -12,6 +12,7 @@ from adapt.annotation.items import Item, Offer, State
 from adapt.annotation.parts import PARTS, Part, part_of
 from adapt.annotation.schema import ANNOTATION
 from adapt.documents import Document, Sentence, Task
+from harvester.errors import InputError
 from harvester.groups import Groups
 from harvester.store import transaction
 from harvester.workspace import Workspace, migrate
@@ -122,6 +123,15 @@ def open_batches(db: Database) -> list[OpenBatch]:
         "FROM open_items JOIN batches ON batches.id = batch GROUP BY batch ORDER BY batch"
     )
     return [OpenBatch(*row) for row in rows]
+
+
+def discard_batch(workspace: Workspace, batch: int) -> int:
+    """Deletes the batch's items that nobody has touched, and counts them. Work is never deleted."""
+    with open_gold(workspace) as db, transaction(db):
+        if not db.execute("SELECT 1 FROM batches WHERE id = ?", [batch]).fetchone():
+            raise InputError(f"there is no batch {batch}; `harvest status` lists the open ones")
+        untouched = "batch = ? AND id NOT IN (SELECT item FROM annotations)"
+        return db.execute(f"DELETE FROM items WHERE {untouched}", [batch]).rowcount
 
 
 def find_items(db: Database, where: str, params: Sequence = ()) -> Iterator[Item]:

@@ -35,7 +35,7 @@ class Imported(msgspec.Struct):
     known: int = 0  # stored just so already
     accepted: int = 0  # of those added: a model's suggestions, taken as checked
     waiting: int = 0  # untouched in the file, so left open
-    erased: int = 0  # left out, because their post has been erased
+    erased: int = 0  # left out, because they were discarded or their post was erased
     unfit: int = 0  # left out: boundaries of a text that is not their post's
     stray: int = 0  # left out: the odd sentence of a large corpus with a tag that is not Penn's
     ungrouped: int = 0  # stored, but with neither gender nor birth year

@@ -19,7 +19,7 @@ from harvester.records import Post
 
 Finished = tuple[Item, Sentences]
 
-# Published treebanks have a few stray tags (Switchboard: two), which their users cannot mend.
+# Published treebanks have the odd stray tag (Switchboard has one), which their users cannot mend.
 SENTENCES_PER_STRAY_TAG = 10_000
 
 

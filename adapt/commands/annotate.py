@@ -183,13 +183,31 @@ def import_(
     for count, note in (
         (result.accepted, "Taken as checked, though left as exported"),
         (result.waiting, "Untouched, so still open (--all-checked takes the complete ones)"),
-        (result.erased, "Left out, since their post was erased"),
+        (result.erased, "Left out, since they were erased or discarded"),
         (result.unfit, "Boundaries left out, since the text is not the stored post's"),
         (result.stray, "Sentences left out, since a tag in them is not a Penn tag"),
         (result.ungrouped, "In no group, for lack of gender and birth year (see --authors)"),
     ):
         if count:
             log(f"{note}: {count:,}")
+
+
+@app.command()
+def discard(
+    batch: Annotated[int, typer.Argument(min=1, max=2**31, help="The batch's number.")],
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    as_json: JsonOption = False,
+) -> None:
+    """Drop a batch's untouched items. Gold and drafts stay; import any edited export first.
+
+    Example: harvest annotate discard 1
+    """
+    from adapt.annotation.gold import discard_batch
+
+    count = discard_batch(Workspace(workspace), batch)
+    if as_json:
+        return print_json({"discarded": count})
+    return print(f"Discarded {count:,} untouched items of batch {batch}.")
 
 
 @app.command()

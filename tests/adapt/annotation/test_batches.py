@@ -104,6 +104,18 @@ def test_queueing_never_leaves_two_batches_open(tmp_path):
     assert queue_batch(workspace, GROUPS).id == 2
 
 
+def test_discarding_a_batch_keeps_the_work_done_on_it(tmp_path, harvest):
+    workspace = corpus(tmp_path, 4)
+    total = queue_batch(workspace, GROUPS).items
+    first = drawn(workspace)[0]
+    with gold.open_gold(workspace) as db:
+        gold.save_annotations(db, "main", "draft", [(first.id, first.offered.sentences)])
+    discard = ("annotate", "discard", "--workspace", tmp_path)
+    assert harvest(*discard, 1, "--json").json["discarded"] == total - 1
+    assert drawn(workspace) == [first]
+    assert "no batch 2" in harvest(*discard, 2, status=2).stderr
+
+
 def test_bands_of_the_users_own_can_be_drawn_before_any_run_knows_them(tmp_path, harvest):
     workspace = corpus(tmp_path, 30)
     draw = ("annotate", "--workspace", tmp_path, "--task", "tagger", "--group", "from-2000")
