@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.measure import HARVEST, report, run
-from harvester import sampling, store
+from harvester import store
 from harvester.store import StoredPost
 from harvester.workspace import Workspace
 
@@ -47,6 +47,8 @@ with open(sys.argv[2], "w") as out:
 
 def build(workspace: Workspace, size: int) -> str:
     """Fills the corpus, and returns the id of one of its posts."""
+    from harvester import sampling
+
     rng = random.Random(0)
     bodies = [rng.choices(WORDS, k=rng.randrange(20, 380)) for _ in range(1000)]
     bodies = [(" ".join(words), len(words)) for words in bodies]
