@@ -1,6 +1,7 @@
 """The harvest command on dumps: what it stores, what it drops, and what it says."""
 
 import json
+import random
 import re
 
 import pytest
@@ -329,3 +330,24 @@ def test_real_posts_leave_no_username_or_id(run, shared, corpus):
     words = set(re.findall(r"[\w-]+", all_bytes(corpus).decode("latin-1").lower()))
     assert words & names <= {"none"}
     assert min(row["age"] for row in rows(corpus) if row["age"]) >= 18
+
+
+def test_no_text_however_odd_stops_a_harvest(run):
+    rng = random.Random(0)
+    pieces = [
+        *"[](){}\\*_>#&;:/@.\n\r\0\u2028\ud83d\udc00İß😅 ",
+        "u/",
+        "http://",
+        "&#",
+        "I'm ",
+        "25F",
+    ]
+    pieces += ["my friend ", "Sarah", "9" * 30, "&#xD83D;", "&#99999999999;"]
+
+    def odd(length):
+        return "".join(rng.choices(pieces, k=length))
+
+    records = [
+        post(n, title=f"I (30F) {odd(9)}", selftext=odd(60), author=odd(3)) for n in range(300)
+    ]
+    assert run(records).json["stored"] > 200
