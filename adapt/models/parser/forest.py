@@ -9,8 +9,13 @@ from adapt.models.parser.grammar import Fine
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def posteriors(grammar: Fine, edges: NDArray, symbols: NDArray, words: NDArray) -> NDArray:
-    """The probability of each edge given the sentence, by inside-outside. Zeros if no parse."""
+def posteriors(
+    grammar: Fine, edges: NDArray, symbols: NDArray, words: NDArray, least: float
+) -> NDArray:
+    """The probability of each edge given the sentence, by inside-outside. Zeros if no parse.
+
+    The edges of an item whose own probability is not above `least` are left at zero.
+    """
     starts, states, chances = grammar.starts, grammar.states, grammar.chances
     place = np.zeros(len(symbols) + 1, np.uint32)  # of each item's state 0
     for item in range(len(symbols)):
@@ -27,8 +32,15 @@ def posteriors(grammar: Fine, edges: NDArray, symbols: NDArray, words: NDArray) 
     if not inside[place[1]]:
         return found
     outside[place[1]] = 1 / inside[place[1]]
+    item_chance = 0.0
     for e in range(len(edges)):
         a, b, c = place[edges[e, PARENT]], place[edges[e, LEFT]], place[edges[e, RIGHT]]
+        if a == b:  # an item's back-off, which comes before its other edges
+            item_chance = 0.0
+            for state in range(a, place[edges[e, PARENT] + 1]):
+                item_chance += inside[state] * outside[state]
+        if item_chance <= least:
+            continue
         word = 1.0 if b else words[edges[e, START], symbols[edges[e, PARENT]]]
         total = 0.0
         for r in range(starts[edges[e, RULE]], starts[edges[e, RULE] + 1]):
@@ -42,8 +54,9 @@ def posteriors(grammar: Fine, edges: NDArray, symbols: NDArray, words: NDArray) 
 
 
 @njit(cache=True, nogil=True)
-def best_tags(edges: NDArray, symbols: NDArray, chances: NDArray, length: int) -> NDArray:
-    tags, best = np.zeros(length, np.int64), np.zeros(length)
+def best_tags(edges: NDArray, symbols: NDArray, chances: NDArray, guesses: NDArray) -> NDArray:
+    """Each word's likeliest tag; its guess, if pruning took the chances of them all."""
+    tags, best = guesses.copy(), np.zeros(len(guesses))
     for e in range(len(edges)):
         word = edges[e, START]
         if not edges[e, LEFT] and chances[e] > best[word]:

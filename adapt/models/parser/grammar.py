@@ -110,9 +110,11 @@ def _fine(coarse: Coarse, sizes: NDArray, uses: NDArray, words: NDArray, tags: N
     backing = np.flatnonzero(reserve)
     forms = np.vstack([forms, _childless(len(coarse.rules) + backing // width, backing % width)])
     chances = np.append(chances, reserve[backing] / mass[backing])
-    order = np.argsort(forms[:, 0], kind="stable")
+    # Neighbours then differ in their parent's state, so one sum need not wait for the last.
+    order = np.lexsort(forms.T[[1, 2, 3, 0]])
     starts = np.searchsorted(forms[order, 0], np.arange(len(sides) + 1)).astype(np.uint32)
-    return Fine(sizes, starts, forms[order, 1:].astype(np.uint32), chances[order])
+    small = np.promote_types(np.uint16, np.min_scalar_type(width))  # to stay in the CPU's cache
+    return Fine(sizes, starts, forms[order, 1:].astype(small), chances[order].astype(np.float32))
 
 
 def _left_sides(rules: NDArray, symbols: int) -> NDArray:

@@ -8,7 +8,6 @@ from typing import Any, Self
 import msgspec
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from adapt.documents import Document, sentences_of
 from adapt.models.base import Parser, Words
@@ -24,7 +23,8 @@ from harvester.errors import InputError
 MAX_WORDS = 150
 # An edge of the coarse chart must be this likely. The second is tried if the first leaves no tree.
 THRESHOLDS = (1e-4, 1e-7)
-BRACKET_COST = 0.35
+FINE_THRESHOLD = 1e-3  # an item less likely than this gets no outside pass
+BRACKET_COST = 0.35  # a bracket is given if it is at least this likely
 
 
 @dataclass
@@ -58,27 +58,25 @@ class PcfgParser(Parser):
         return trees
 
     def _tree(self, words: Words) -> str:
+        if not words:
+            return write_tree((), ())
         looked_up = [self.lexicon.look_up(word, not place) for place, word in enumerate(words)]
-        if 0 < len(words) <= MAX_WORDS:
-            scores, entries = map(np.array, zip(*looked_up, strict=True))
-            if tree := self._best_tree(words, scores, entries):
-                return tree
-        tags = [self.symbols[(score * self.lexicon.prior).argmax()] for score, _ in looked_up]
-        return write_tree(words, tags)
-
-    def _best_tree(self, words: Words, scores: NDArray, entries: NDArray) -> str | None:
-        inside = chart.inside_chart(self.coarse, scores)
-        for threshold in THRESHOLDS:
-            edges, items = chart.prune(self.coarse, inside, entries, threshold)
-            chances = forest.posteriors(self.fine, edges, items, scores)
-            phrases = forest.best_brackets(
-                self.coarse.labels, edges, chances, scores.shape, BRACKET_COST
-            )
-            if phrases:
-                tags = forest.best_tags(edges, items, chances, len(words)).tolist()
-                named = [(self.symbols[label], start, end) for label, start, end in phrases]
-                return write_tree(words, [self.symbols[tag] for tag in tags], named)
-        return None
+        scores, entries = map(np.array, zip(*looked_up, strict=True))
+        tags = (scores * self.lexicon.prior).argmax(axis=1)
+        phrases: list[tuple[int, int, int]] = []
+        if len(words) <= MAX_WORDS:
+            inside = chart.inside_chart(self.coarse, scores)
+            for threshold in THRESHOLDS:
+                edges, items = chart.prune(self.coarse, inside, entries, threshold)
+                chances = forest.posteriors(self.fine, edges, items, scores, FINE_THRESHOLD)
+                phrases = forest.best_brackets(
+                    self.coarse.labels, edges, chances, scores.shape, BRACKET_COST
+                )
+                if phrases:
+                    tags = forest.best_tags(edges, items, chances, tags)
+                    break
+        named = [(self.symbols[label], start, end) for label, start, end in phrases]
+        return write_tree(words, [self.symbols[tag] for tag in tags.tolist()], named)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         arrays = {
