@@ -34,6 +34,7 @@ class Document(msgspec.Struct, frozen=True):
     gender: str | None = None
     birth_year: int | None = None
     has_layout: bool = True  # False when the text was pieced together from words
+    predicted: bool = False  # its file says that its annotation is a model's, and so no gold
     part: str | None = None  # "train", "dev" or "test", where its corpus has a usual split
     domains: tuple[str, ...] = ()  # FEDA's feature copies that fire for it, such as "target"
 

@@ -17,6 +17,7 @@ from adapt.annotation.outside import Finished
 from adapt.annotation.parts import PARTS, Part
 from adapt.annotation.rejoining import Rejoined, rejoin
 from adapt.corpora import read_corpus
+from adapt.corpora.reader import refuse_predictions
 from adapt.documents import Document, Task
 from harvester import store
 from harvester.errors import InputError
@@ -69,6 +70,8 @@ def import_gold(
         else:
             corpora.append(path)
     documents = read_corpus(corpora, authors=authors, trees=list(tasks) == ["parser"])
+    if not all_checked:
+        refuse_predictions(documents)
     if list(tasks) != ["splitter"]:
         documents = outside.without_loose_sentences(documents, corpora)
     if "tagger" in tasks:

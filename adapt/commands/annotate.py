@@ -74,6 +74,9 @@ def annotate(
     sizes = {t: (plan.size(t, "development"), plan.size(t, "test")) for t in tasks}
     if not any(plan.size(t, "adaptation") or any(sizes[t]) for t in tasks):
         raise InputError("every size is 0; raise --adaptation, --development or --test")
+    place = Workspace(workspace)
+    if not dry_run:
+        place.open().close()  # a wrong workspace is refused before anything else is said
     for each in tasks:
         log(power_statement(each, *sizes[each]))
     detects = {
@@ -87,7 +90,6 @@ def annotate(
     from harvester.groups import Groups
     from harvester.sampling import frozen_groups
 
-    place = Workspace(workspace)
     batch = draw_batch(place, Groups.from_bands(bands) if bands else frozen_groups(place), plan)
     if as_json:
         drawn = {"batch": batch.id, "items": batch.items, "groups": batch.shares}

@@ -79,6 +79,7 @@ def read_conllu(lines: Iterable[str], name: str) -> list[Document]:
         about = describe_author(metadata, f"{name}, above line {block.line}")
         changed = documents and any(documents[-1][1].get(k) != v for k, v in about.items())
         if changed or not documents or "newdoc" in metadata or "newdoc id" in metadata:
+            about["predicted"] = metadata.get("annotation", "").startswith("predicted")
             unnamed = file_id(name) + (f"-{len(documents) + 1}" if documents else "")
             documents.append((metadata.get("newdoc id") or unnamed, about, []))
         documents[-1][2].append(_line(block, metadata, column, name))

@@ -74,8 +74,19 @@ def read_gold(
         ]
         if not documents:
             raise InputError(f"{display_name(path)} holds no {wanted}")
+        refuse_predictions(documents)
         gold += documents
     return with_authors(gold, authors) if authors else gold
+
+
+def refuse_predictions(documents: Iterable[Document]) -> None:
+    """Taken for gold, an export would have a model's agreement with itself pass for accuracy."""
+    for document in documents:
+        if document.predicted:
+            raise InputError(
+                f"document {document.id} says that its annotation is predicted; keep only the "
+                "documents that you have checked, and delete their `# annotation` lines"
+            )
 
 
 def _read(path: Path, trees: bool) -> list[Document]:

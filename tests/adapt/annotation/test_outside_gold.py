@@ -47,6 +47,14 @@ def test_gold_keeps_its_author_and_a_second_import_adds_nothing(workspace, take)
         assert [d.text[s.start : s.end] for s in d.sentences] == SENTENCES
 
 
+def test_a_models_own_output_does_not_pass_for_gold(take, harvest, tmp_path):
+    text = conllu(SENTENCES, "# newdoc id = d\n# annotation = predicted tags; not gold\n")
+    assert "is predicted" in take(text, status=2).stderr
+    scoring = harvest("evaluate", "base-tagger", tmp_path / "gold.conllu", status=2)
+    assert "is predicted" in scoring.stderr
+    assert take(text, "--all-checked").json["added"] == 3 + 1
+
+
 def test_a_corrected_file_corrects_tags_and_authors(workspace, take, tmp_path):
     heading = "# newdoc id = d\n"
     assert take(conllu(SENTENCES, heading)).json["ungrouped"] == 4
