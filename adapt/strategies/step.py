@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from adapt.documents import Document, count_sentences
 from adapt.models.base import Model
-from adapt.scoring import compare
+from adapt.scoring import Score, compare, score
 
-STEPS = (0.1, 0.3, 1.0)
+STEPS = (1.0, 0.3, 0.1)  # in order of preference
 FOLDS = 5
 ENOUGH_SENTENCES = 1000  # once this many have been held out, more folds only cost time
 
@@ -31,13 +31,17 @@ def choose_step(base: Model, target: Sequence[Document], seed: int) -> float:
         if count_sentences(gold) >= ENOUGH_SENTENCES:
             break
     scores = {step: compare(base.task, gold, predicted[step]) for step in STEPS}
-    best = max(STEPS, key=lambda step: scores[step].value)
-    unmoved = compare(base.task, gold, base.annotate(gold))
-    after, before = np.concatenate(scores[best].hits), np.concatenate(unmoved.hits)
-    mended, broken = np.sum(after & ~before), np.sum(before & ~after)
-    # The best of several tries wins a little by luck, so it must lead by a standard error.
-    clear = mended - broken > math.sqrt(mended + broken)
-    return best if clear and scores[best].value > unmoved.value else 0.0
+    best = STEPS[0]
+    for step in STEPS[1:]:
+        best = step if _clearly_beats(scores[step], scores[best]) else best
+    return best if _clearly_beats(scores[best], score(base, gold)) else 0.0
+
+
+def _clearly_beats(challenger: Score, holder: Score) -> bool:
+    """On a hundred sentences a small lead is luck, so it must exceed its standard error."""
+    after, before = np.concatenate(challenger.hits), np.concatenate(holder.hits)
+    mended, broken = int(np.sum(after & ~before)), int(np.sum(before & ~after))
+    return challenger.value > holder.value and mended - broken > math.sqrt(mended + broken)
 
 
 def _folds(documents: Sequence[Document], seed: int) -> list[list[Document]]:

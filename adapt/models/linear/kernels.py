@@ -6,52 +6,78 @@ weights are zero, so they seldom clash; there are no keys to store or look up, a
 is only one more cell.
 """
 
+from typing import Any
+
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 MAX_LABELS = 1024  # a table is a power of two of places, and this many cells more
-LANES = 64  # labels are summed this many at a time, which compiles to a few vector instructions
+LANES = 64  # labels are summed this many at a time
+FAMILIES = 8
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _PREVIOUS, _BEFORE_PREVIOUS = np.uint64(0x85EBCA6B), np.uint64(0xC2B2AE35)
 _HIGH = np.uint64(32)
 
 
-@njit(nogil=True, inline="always")
+@intrinsic
+def _sum_rows(typing: Any, sums: Any, table: Any, places: Any, mask: Any, first: Any) -> Any:
+    """`sums[:] = sum(table[(place & mask) + first :][:LANES] for place in places if place)`.
+
+    Spelt out as vector instructions, since Numba would keep the sums in memory, not in registers,
+    and take twice as long over the whole of decoding.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        sums, table, places = (
+            context.make_array(signature.args[n])(context, builder, values[n]) for n in range(3)
+        )
+        mask, first = values[3:]
+        row = ir.VectorType(context.get_data_type(signature.args[1].dtype), LANES)
+        wide = ir.VectorType(ir.IntType(32), LANES)
+        total = cgutils.alloca_once_value(builder, wide(None))
+        with cgutils.for_range(builder, places.nitems) as loop:
+            place = builder.load(builder.gep(places.data, [loop.index]))
+            with builder.if_then(cgutils.is_not_null(builder, place), likely=True):
+                start = builder.gep(table.data, [builder.add(builder.and_(place, mask), first)])
+                cells = builder.load(builder.bitcast(start, row.as_pointer()), align=1)
+                builder.store(builder.add(builder.load(total), builder.sext(cells, wide)), total)
+        builder.store(builder.load(total), builder.bitcast(sums.data, wide.as_pointer()), align=4)
+
+    return types.void(sums, table, places, types.uint64, types.intp), emit
+
+
+@njit(inline="always")
 def _place(feature: int, history: int, previous: int, before_previous: int) -> np.uint64:
-    """Where a feature's row starts. Saved models depend on this never changing."""
+    """Where a feature's row starts; 0 for no feature. Saved models depend on this formula."""
     key = np.uint64(feature)
-    key += np.uint64((history & 1) * (previous + 2)) * _PREVIOUS
-    key += np.uint64((history >> 1) * (before_previous + 2)) * _BEFORE_PREVIOUS
-    return (key * _MIX) >> _HIGH
+    key += np.uint64(previous + 2) * _PREVIOUS if history & 1 else np.uint64(0)
+    key += np.uint64(before_previous + 2) * _BEFORE_PREVIOUS if history & 2 else np.uint64(0)
+    return (key * _MIX) >> _HIGH if feature else np.uint64(0)
 
 
-@njit(nogil=True, cache=True)
+@njit(forceinline=True)
 def _add_rows(
-    scores: NDArray, table: NDArray, scale: float, places: NDArray, count: int, sums: NDArray
+    scores: NDArray, table: NDArray, scale: float, places: NDArray, sums: NDArray
 ) -> None:
-    if len(table) == 0:
-        return
-    mask = np.uint64(len(table) - MAX_LABELS - 1)
-    for first in range(0, len(scores), LANES):
-        for lane in range(LANES):
-            sums[lane] = 0
-        for feature in range(count):
-            row = (places[feature] & mask) + np.uint64(first)
-            for lane in range(LANES):
-                sums[lane] += table[row + np.uint64(lane)]
+    for first in range(0, len(scores) if len(table) else 0, LANES):
+        _sum_rows(sums, table, places, np.uint64(len(table) - MAX_LABELS - 1), first)
         for lane in range(LANES):
             scores[np.uint64(first + lane)] += np.float32(scale) * np.float32(sums[lane])
 
 
-@njit(nogil=True, inline="always")
+@njit(forceinline=True)
 def _best_except(scores: NDArray, labels: int, excluded: int) -> int:
-    best, highest = 0, np.float32(-np.inf)
-    for label in range(labels):
-        if scores[label] > highest and label != excluded:
-            best, highest = label, scores[label]
-    return best
+    """Packs score and label into one integer, so that a plain maximum, with no branch, finds it."""
+    highest = nothing = -(2**62) - 1
+    for label in range(len(scores)):
+        packed = np.int64(scores[label] * np.float32(2**16)) * MAX_LABELS + MAX_LABELS - 1 - label
+        highest = max(highest, packed if (label < labels) & (label != excluded) else nothing)
+    return MAX_LABELS - 1 - highest % MAX_LABELS
 
 
 @njit(nogil=True, cache=True)
@@ -73,14 +99,12 @@ def decode(
     for sequence in range(len(bounds) - 1):
         previous = before_previous = -1
         for example in range(bounds[sequence], bounds[sequence + 1]):
-            count = 0
             for column in range(len(places)):
                 feature = features[example, column]
-                places[count] = _place(feature, history[column], previous, before_previous)
-                count += feature != 0
+                places[column] = _place(feature, history[column], previous, before_previous)
             scores[:] = 0
-            _add_rows(scores, base, scales[0], places, count, sums)
-            _add_rows(scores, delta, scales[1], places, count, sums)
+            _add_rows(scores, base, scales[0], places, sums)
+            _add_rows(scores, delta, scales[1], places, sums)
             best = _best_except(scores, labels, -1)
             guesses[example] = best
             margins[example] = scores[best] - scores[_best_except(scores, labels, best)]
@@ -96,6 +120,7 @@ def learn(
     scales: tuple[float, float],
     labels: int,
     gold: NDArray,
+    families: NDArray,
     order: NDArray,
     step: float,
     margin: float,
@@ -119,22 +144,27 @@ def learn(
         to_come = 1 - turn / len(order)
         previous = before_previous = -1
         for example in range(bounds[order[turn]], bounds[order[turn] + 1]):
-            count = 0
+            hidden = 0
+            for family in range(FAMILIES):
+                noise = noise * _MIX + _PREVIOUS
+                hidden |= (noise >> _HIGH < dropped_below) << family
             for column in range(len(places)):
                 feature = features[example, column]
-                places[count] = _place(feature, history[column], previous, before_previous)
                 noise = noise * _MIX + _PREVIOUS
-                count += (feature != 0) & (noise >> _HIGH >= dropped_below)
+                shown = (noise >> _HIGH >= dropped_below) & (families[column] & hidden == 0)
+                places[column] = _place(feature * shown, history[column], previous, before_previous)
             scores[:] = 0
-            _add_rows(scores, base, scales[0], places, count, sums)
-            _add_rows(scores, delta, scales[1], places, count, sums)
-            _add_rows(scores, weights, step, places, count, sums)
+            _add_rows(scores, base, scales[0], places, sums)
+            _add_rows(scores, delta, scales[1], places, sums)
+            _add_rows(scores, weights, step, places, sums)
             right = np.int64(gold[example])
             rival = _best_except(scores, labels, right)
             lead = scores[right] - scores[rival]
             if lead <= margin:
-                for feature in range(count):
-                    row = np.int64(places[feature] & mask)
+                for place in places:
+                    if not place:
+                        continue
+                    row = np.int64(place & mask)
                     weights[row + right] += 1
                     weights[row + rival] -= 1
                     averages[row + right] += to_come

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from adapt.models.linear import kernels
-from classifier.model_folder import Arrays
+from classifier.model_folder import Arrays, BadModel
 from harvester.errors import InputError
 
 SOURCE, TARGET = "source", "target"
@@ -25,7 +25,7 @@ def stable_hash(text: str) -> int:
 class Training:
     epochs: int
     margin: float = 0.0  # update until the right label leads by more than this many updates
-    dropout: float = 0.0  # the chance that a feature is hidden from one decision
+    dropout: float = 0.0  # the chance that a feature, or a family, is hidden from one decision
     bits: int = 22  # the table has at most 2**bits places; fewer if there is little data
 
 
@@ -36,12 +36,14 @@ class Examples:
     The column plays no part in the hash, so two columns should not use the same hashes.
     Decisions are independent unless `bounds` gives the rows at which sequences start, and the
     end. Then `history` says for each column which earlier labels to join to its feature:
-    1 for the previous, 2 for the one before that, 3 for both.
+    1 for the previous, 2 for the one before that, 3 for both. `families` gives each column up to
+    eight bits; dropout also hides together all the columns that share one.
     """
 
     features: NDArray
     bounds: NDArray | None = None
     history: NDArray | None = None
+    families: NDArray | None = None
 
 
 class Weights(NamedTuple):
@@ -134,7 +136,12 @@ class Linear:
     @classmethod
     def from_state(cls, settings: dict[str, Any], arrays: Arrays) -> Self:
         base, delta = map(Weights, (arrays["base"], arrays["delta"]), settings["scales"])
-        seen, default = settings["domains"] or ((), ())
+        for cells, _ in (base, delta):
+            # The kernels do not check their indices, so no other size of table may reach them.
+            places = cells.size - kernels.MAX_LABELS
+            if cells.size and (cells.dtype != np.int8 or places < 1 or places.bit_count() != 1):
+                raise BadModel("the model's weights are damaged; restore it or train it again")
+        seen, default = settings["domains"]
         return cls(settings["labels"], base, delta, tuple(seen), tuple(default))
 
     def _in_domains(self, examples: Examples, domains: Domains) -> Examples:
@@ -149,12 +156,11 @@ class Linear:
                 f"the data has {self.labels:,} different tags and the limit is "
                 f"{kernels.MAX_LABELS:,}; check that the tags are in the right column"
             )
-        rows, columns = examples.features.shape
-        history = np.zeros(columns) if examples.history is None else examples.history
+        rows = len(examples.features)
         bounds = np.arange(rows + 1) if examples.bounds is None else examples.bounds
         return (
             np.require(examples.features, np.uint32, "CW"),
-            np.require(history, np.uint8, "CW"),
+            _per_column(examples, examples.history),
             np.require(bounds, np.int64, "CW"),
             (self.base.cells, self.delta.cells),
             (self.base.scale, self.delta.scale),
@@ -175,6 +181,7 @@ class Linear:
         kernels.learn(
             *arguments,
             np.require(gold, np.int32, "CW"),
+            _per_column(examples, examples.families),
             order,
             float(step),
             float(training.margin),
@@ -200,6 +207,10 @@ def _with_copies(examples: Examples, domains: Sequence[tuple[int, Domains]]) -> 
         run = shared[start:end]
         for copy, name in enumerate(names, 1):
             np.bitwise_xor(run, stable_hash(name), out=features[start:end, copy], where=run != 0)
-    history = None if examples.history is None else np.tile(examples.history, 1 + copies)
     columns = (1 + copies) * shared.shape[1]
-    return Examples(features.reshape(len(shared), columns), examples.bounds, history)
+    return replace(examples, features=features.reshape(len(shared), columns))
+
+
+def _per_column(examples: Examples, flags: NDArray | None) -> NDArray:
+    """The flags as bytes, repeated for each domain's copy of the columns."""
+    return np.resize(np.uint8(0 if flags is None else flags), examples.features.shape[1])

@@ -10,39 +10,57 @@ from numpy.typing import NDArray
 from adapt.models.linear import Training, stable_hash
 from adapt.models.taggers import spelling
 from adapt.models.taggers.greedy import GreedyTagger
-from adapt.models.taggers.lexicon import Lexicon
-from adapt.models.taggers.spelling import SPELLING, spell
+from adapt.models.taggers.lexicon import UNKNOWN, Lexicon
+from adapt.models.taggers.spelling import KEYS, SPELLING, spell
 from adapt.models.taggers.templates import Batch
 from classifier.model_folder import Arrays
 
 FOLDS = 10
 RUN = 1000  # neighbouring tokens share their rare words, so they go in the same fold
-_WORD, _LOWER, _STEM, _CASE = map(SPELLING.index, ("word", "lower", "stem", "case"))
+_CASE = SPELLING.index("case")
 
 
 class FastTagger(GreedyTagger):
     kind = "fast"
     ATTRIBUTES = (
         *SPELLING,
-        *("cased_class", "cased_usual", "class", "usual", "stem_class", "stem_usual"),
-        "style",
+        *(f"{key}_{entry}" for key in KEYS for entry in ("class", "usual")),
+        "likely",  # the usual tag of the word, or else of its rhymes
+        "style",  # how its sentence uses capitals
     )
     TEMPLATES = (
+        # The word's spelling.
         *("word[0]", "lower[0]", "shape[0]", "last_part[0]", "length[0] case[0]"),
         *(f"prefix{length}[0]" for length in range(1, 5)),
         *(f"suffix{length}[0]" for length in range(1, 6)),
-        *("cased_class[0]", "class[0] case[0]", "usual[0]", "stem_class[0] ending[0]"),
-        *("lower[-2]", "lower[-1]", "lower[+1]", "lower[+2]"),
+        # The tags that it and its relatives are known to take.
+        *("word_class[0]", "lower_class[0] case[0]", "lower_usual[0]"),
+        *("root_class[0] ending[0]", "root_usual[0] suffix2[0]", "rhyme_class[0] lower_class[0]"),
+        # Its neighbours.
+        *("lower[-2]", "lower[-1]", "lower[+1]", "lower[+2]", "suffix3[-1]", "suffix3[+1]"),
         *("lower[-1] lower[0]", "lower[0] lower[+1]", "lower[-1] lower[+1]"),
-        *("suffix3[-1]", "suffix3[+1]", "shape[-1] shape[0]", "shape[0] shape[+1]"),
-        *("case[-1] case[0] case[+1]", "style[0] case[0] usual[0]"),
-        *("class[+1]", "class[+2]", "usual[+1] usual[+2]", "class[0] usual[+1]"),
-        *("lower[0] usual[+1]", "class[0] lower[+1]", "class[0] lower[-1]"),
-        *("tag[-1]", "tag[-2] tag[-1]", "tag[-1] lower[0]", "tag[-1] class[0]"),
-        *("tag[-1] usual[+1]", "tag[-1] suffix2[0]", "tag[-2] lower[-1]"),
+        *("lower_class[0] lower[-1]", "lower_class[0] lower[+1]"),
+        *("shape[-1] shape[0]", "shape[0] shape[+1]"),
+        # Whether it is part of a name.
+        *("case[-2] case[-1] case[0]", "case[-1] case[0] case[+1]", "case[0] case[+1] case[+2]"),
+        *("style[0] case[0] lower_usual[0]", "case[0] word_usual[+1] case[+1]"),
+        *("tag[-1] word_class[0] case[0]", "tag[-1] style[0] shape[0]"),
+        # The tags that may follow.
+        *("word_class[+1]", "lower_class[+1]", "lower_class[+2]", "likely[+1] likely[+2]"),
+        *("lower_class[0] likely[+1]", "lower[0] likely[+1]"),
+        # The tags before it.
+        *("tag[-1]", "tag[-2] tag[-1]", "tag[-1] lower[0]", "tag[-1] lower_class[0]"),
+        *("tag[-1] likely[+1]", "tag[-1] suffix2[0]", "tag[-2] lower[-1]"),
     )
-    TRAINING = Training(epochs=10, margin=30, dropout=0.15, bits=24)
-    CONTINUING = Training(epochs=10, margin=30, dropout=0.15, bits=24)
+    FAMILIES = (
+        # Twice, so hidden twice as often: these would otherwise leave the rest nothing to learn.
+        *2 * (r"(word|lower|last_part)\[0", r"(class|usual)\[0"),
+        r"(prefix|suffix)\d\[0",
+        r"tag\[",
+        r"\[\+",
+    )
+    TRAINING = Training(epochs=30, margin=90, dropout=0.06, bits=24)
+    CONTINUING = Training(epochs=20, margin=60, dropout=0.15, bits=24)
 
     lexicon = Lexicon()
 
@@ -65,15 +83,15 @@ class FastTagger(GreedyTagger):
         # A token sees only other folds' classes; else training would trust them blindly, and
         # would never meet an unknown word.
         spelt = spell(batch.types)
-        keys = _keys(spelt)[batch.tokens, :2]
+        keys = spelt[batch.tokens, : len(KEYS)]
         tags = np.array([stable_hash(tag) for tag in self.tags], np.uint32)[gold]
         folds = np.arange(len(gold)) // min(RUN, len(gold) // FOLDS + 1) % FOLDS
         attributes = np.empty((len(gold), len(self.ATTRIBUTES)), np.uint32)
         for fold in range(FOLDS):
             held = folds == fold
-            lexicon = Lexicon.count(keys[~held].ravel(), tags[~held].repeat(2))
+            lexicon = Lexicon.count(keys[~held], tags[~held, None])
             attributes[held] = _with_classes(spelt, lexicon)[batch.tokens[held]]
-        self.lexicon = Lexicon.count(keys.ravel(), tags.repeat(2))
+        self.lexicon = Lexicon.count(keys, tags[:, None])
         return attributes
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
@@ -87,11 +105,9 @@ class FastTagger(GreedyTagger):
         return tagger
 
 
-def _keys(spelt: NDArray) -> NDArray:
-    """A word is looked up as written, in any case, and by its stem; `~` sets the first apart."""
-    return np.column_stack([~spelt[:, _WORD], spelt[:, _LOWER], spelt[:, _STEM]])
-
-
 def _with_classes(spelt: NDArray, lexicon: Lexicon) -> NDArray:
-    classes = lexicon.look_up(_keys(spelt).ravel()).reshape(-1, 6)
-    return np.hstack([spelt, classes, np.zeros((len(spelt), 1), np.uint32)])
+    entries = lexicon.look_up(spelt[:, : len(KEYS)])
+    word, lower, _, rhyme = entries[:, :, 1].T
+    likely = np.where(word != UNKNOWN, word, np.where(lower != UNKNOWN, lower, rhyme))
+    style = np.zeros_like(likely)
+    return np.column_stack([spelt, entries.reshape(-1, 2 * len(KEYS)), likely, style])

@@ -25,13 +25,14 @@ class GreedyTagger(Tagger):
     linear = True
     ATTRIBUTES: ClassVar[tuple[str, ...]]
     TEMPLATES: ClassVar[tuple[str, ...]]
+    FAMILIES: ClassVar[tuple[str, ...]] = ()
     TRAINING: ClassVar[Training]
     CONTINUING: ClassVar[Training]
 
     def __init__(
         self, templates: Sequence[str], tags: Sequence[str], vocabulary: NDArray, weights: Linear
     ) -> None:
-        self.templates = Templates(templates, self.ATTRIBUTES)
+        self.templates = Templates(templates, self.ATTRIBUTES, self.FAMILIES)
         self.tags = tuple(tags)
         self.vocabulary = vocabulary  # the hashes of the words seen in training
         self.weights = weights

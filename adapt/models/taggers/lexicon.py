@@ -33,4 +33,4 @@ class Lexicon(NamedTuple):
 
     def look_up(self, words: NDArray) -> NDArray:
         at = self.words[:-1].searchsorted(words)
-        return np.where((self.words[at] == words)[:, None], self.entries[at], np.uint32(UNKNOWN))
+        return np.where((self.words[at] == words)[..., None], self.entries[at], np.uint32(UNKNOWN))

@@ -12,8 +12,11 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+# What a word is looked up by: as written, in any case, with its relatives, and with its rhymes.
+KEYS = ("word", "lower", "root", "rhyme")
 SPELLING = (
-    *("word", "lower", "stem", "ending", "shape", "case", "length", "last_part"),
+    *KEYS,
+    *("ending", "shape", "case", "length", "last_part"),
     *("prefix1", "prefix2", "prefix3", "prefix4"),
     *("suffix1", "suffix2", "suffix3", "suffix4", "suffix5"),
 )
@@ -21,7 +24,7 @@ LOWER, CAPITALISED, UPPER, CASELESS = b"lower", b"capitalised", b"upper", b"case
 
 _LONGEST = 64  # characters; of a longer token only the two ends are read
 _ROW = struct.Struct(f"={len(SPELLING)}I")
-_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "…": "...", "–": "-", "—": "--"})
 _DIGITS = bytes.maketrans(b"123456789", b"000000000")
 _SHAPES = bytes.maketrans(
     bytes([*range(65, 91), *range(97, 123), *range(48, 58), *range(128, 256)]),
@@ -29,7 +32,7 @@ _SHAPES = bytes.maketrans(
 )
 _REPEATS = re.compile(rb"(.)(?=\1)", re.DOTALL)
 _DRAWN_OUT = re.compile(rb"([^0])(?=\1\1)", re.DOTALL)
-_ENDING = re.compile(rb"(.{3,}?)(ing|ed|ies|s|ly|er|est)")
+_ENDINGS = {3: (b"ing", b"ers", b"est"), 2: (b"ed", b"es", b"ly", b"er"), 1: (b"s",)}
 
 
 def spell(words: Sequence[str]) -> NDArray:
@@ -42,19 +45,32 @@ def spell(words: Sequence[str]) -> NDArray:
 @lru_cache(maxsize=2**16)
 def _row(text: str) -> bytes:
     if not text.isascii():
-        text = text.translate(_PLAIN_QUOTES)
+        text = text.translate(_PLAIN)
     word = text.encode("utf-8", "surrogatepass").translate(_DIGITS)
     lower = _DRAWN_OUT.sub(b"", word.lower())
-    inflected = _ENDING.fullmatch(lower)
-    stem, ending = inflected.groups() if inflected else (b"", b"")
+    root, ending = _root(lower)
+    case = _case(text)
     values = (
-        *(word, lower, stem, ending, _shape(word.translate(_SHAPES)), _case(text)),
+        *(b"=" + word, lower, b"~" + root, b"%b %b %d" % (lower[-3:], case, lower.isalpha())),
+        *(ending or b"none", _shape(word.translate(_SHAPES)), case),
         b"%d" % min(len(text), 8),
         lower.rpartition(b"-")[2] if b"-" in lower else b"",
         *(lower[:1], lower[:2], lower[:3], lower[:4]),
         *(lower[-1:], lower[-2:], lower[-3:], lower[-4:], lower[-5:]),
     )
     return _ROW.pack(*map(crc32, values))
+
+
+def _root(word: bytes) -> tuple[bytes, bytes]:
+    """A crude root that "study", "studies" and "studying" share, and the ending taken off."""
+    ending = b""
+    for length, endings in _ENDINGS.items():
+        if len(word) >= length + 3 and word.endswith(endings):
+            word, ending = word[:-length], word[-length:]
+            break
+    if len(word) > 3 and word[-1] in b"eiy":
+        word = word[:-1]
+    return word[:-1] if word[-2:-1] == word[-1:] else word, ending
 
 
 @lru_cache(maxsize=2**12)

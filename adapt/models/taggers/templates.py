@@ -14,10 +14,14 @@ from numpy.typing import NDArray
 
 from adapt.models.base import Words
 from adapt.models.linear import Examples, stable_hash
+from classifier.model_folder import BadModel
 
-_HISTORY = {-1: 1, -2: 2}
-_OUTSIDE = np.uint64(stable_hash("outside the sentence"))
-_MIX = np.uint64(0xD6E8FEB86659FD93)
+_REACH = 3  # words either side
+_MOST_PARTS = 3  # of a template, not counting tags
+_PART = re.compile(r"(\w+)\[(0|[-+][1-3])\]")
+_HISTORY = {"-1": 1, "-2": 2}
+_OUTSIDE = np.uint32(stable_hash("outside the sentence"))
+_MIX = (np.uint32(0x9E3779B1), np.uint32(0x85EBCA77), np.uint32(0xC2B2AE3D))
 
 
 class Batch(NamedTuple):
@@ -43,46 +47,58 @@ class _Numbering(dict[str, int]):
 
 
 class Templates:
-    def __init__(self, templates: Sequence[str], attributes: Sequence[str]) -> None:
+    """Each family is a pattern; training sometimes hides all the templates that match it."""
+
+    def __init__(
+        self, templates: Sequence[str], attributes: Sequence[str], families: Sequence[str] = ()
+    ) -> None:
         self.names = tuple(templates)
-        self._salts = np.array([stable_hash(template) for template in templates], np.uint64)
+        self._salts = np.array([stable_hash(template) for template in templates], np.uint32)
         self._history = np.zeros(len(templates), np.uint8)
-        parts, ends = [], []
+        self._families = np.zeros(len(templates), np.uint8)
+        self._cells = np.zeros((_MOST_PARTS, len(templates)), np.uint32)
         for column, template in enumerate(templates):
-            for attribute, offset in re.findall(r"(\w+)\[([-+]?\d)\]", template):
+            cells = []
+            for attribute, offset in _PART.findall(template):
                 if attribute == "tag":
-                    self._history[column] |= _HISTORY[int(offset)]
+                    self._history[column] |= _HISTORY[offset]
+                elif attribute not in attributes:
+                    raise BadModel(
+                        f"the model uses a feature, {attribute!r}, that this version lacks; "
+                        "upgrade cohort-harvest"
+                    )
                 else:
-                    parts.append((attributes.index(attribute), int(offset)))
-            ends.append(len(parts))
-        self._parts, self._ends = np.array(parts, np.int64), np.array(ends, np.int64)
+                    row = _REACH + int(offset)
+                    cells.append(1 + row * len(attributes) + attributes.index(attribute))
+            self._cells[: len(cells), column] = cells
+            for bit, family in enumerate(families):
+                self._families[column] |= bool(re.search(family, template)) << bit
 
     def fill(self, attributes: NDArray, bounds: NDArray) -> Examples:
-        """Features from a row of attribute hashes per token. A template with a 0 does not fire."""
+        """Features from a row of attribute hashes a token. None fires if its first part is 0."""
         features = np.empty((len(attributes), len(self.names)), np.uint32)
-        _fill(attributes, bounds, self._salts, self._parts, self._ends, features)
-        return Examples(features, bounds, self._history)
+        _fill(attributes, bounds, self._salts, self._cells, features)
+        return Examples(features, bounds, self._history, self._families)
 
 
 @njit(nogil=True, cache=True)
 def _fill(
-    attributes: NDArray,
-    bounds: NDArray,
-    salts: NDArray,
-    parts: NDArray,
-    ends: NDArray,
-    features: NDArray,
+    attributes: NDArray, bounds: NDArray, salts: NDArray, cells: NDArray, features: NDArray
 ) -> None:
+    """`cells` index a window: one constant for unused parts, then the rows around the token."""
+    width = attributes.shape[1]
+    window = np.ones(1 + (2 * _REACH + 1) * width, np.uint32)
     for sentence in range(len(bounds) - 1):
         start, end = bounds[sentence], bounds[sentence + 1]
         for token in range(start, end):
-            first = 0
+            for row in range(2 * _REACH + 1):
+                at = token + row - _REACH
+                for attribute in range(width):
+                    value = attributes[np.uint64(at), attribute] if start <= at < end else _OUTSIDE
+                    window[np.uint64(1 + row * width + attribute)] = value
             for column in range(len(salts)):
-                key, fires = salts[column], True
-                for part in range(first, ends[column]):
-                    at = token + parts[part, 1]
-                    value = attributes[at, parts[part, 0]] if start <= at < end else _OUTSIDE
-                    key = (key + value) * _MIX
-                    fires &= value != 0
-                features[token, column] = (key ^ key >> np.uint64(32)) * np.uint64(fires)
-                first = ends[column]
+                first = window[cells[0, column]]
+                key = np.uint32(salts[column] + first * _MIX[0])
+                key = np.uint32(key + window[cells[1, column]] * _MIX[1])
+                key = np.uint32(key + window[cells[2, column]] * _MIX[2])
+                features[token, column] = key if first else 0
