@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 
 from classifier.names.mention import Kind, Mention
 
+REACH = 70  # characters searched on each side of a clue
+
 # Markdown escapes the underscores in links and handles.
 _NAME = r"(?:[\w-]|\\_)"
 _PATH = r"""(?:[^\s<>()\[\]"“”]|\([^\s()]{0,200}\))"""
@@ -23,14 +25,13 @@ _LINK = rf"""
   | (?<![\w-])www\d?\.[^\W_]{_PATH}++
   | (?<![\w-]){_HOST}(?-i:[a-z]{{2,12}}|[A-Z]{{2,3}})(?::\d{{2,5}})?/(?=[\w@~?\#]){_PATH}++
   | (?<![\w-]){_HOST}(?:{_ENDINGS})(?![^\W_]|['’-]\w)(?:[/?\#:]\w{_PATH}*+)?
-  | (?<![\w/])/?(?:r/{_NAME}{{2,30}}/(?:comments|s)|comments)/
-    (?=[a-z]{{0,12}}\d|\w{{5,10}}/){_PATH}++
+  | (?<![\w/])(?:/?r/{_NAME}{{2,30}}/(?:comments|s)|/comments)/{_PATH}++
   | (?<=\]\()(?:/|[a-z]{{2,12}}:(?!\s)){_PATH}++
   | (?<![\w.])\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?!\.?\d)
 """
 
-_LOCAL_PART = r"(?<![\w.+%'-])(?:[\w.+%'-]|\\_){1,64}+"
 _DOT = r"(?:\ ?[(\[{]dot[)\]}]\ ?|\ dot\ )"
+_LOCAL_PART = rf"(?<![\w.+%-])\w(?:[\w.+%-]|\\_|'\w|{_DOT}){{0,64}}+"
 _PROVIDER = r"(?:gmail|googlemail|hotmail|yahoo|outlook|icloud|aol|protonmail)"
 _EMAIL = rf"""
     (?:mailto:)?{_LOCAL_PART}
@@ -38,7 +39,8 @@ _EMAIL = rf"""
       | \ ?@\ ?{_PROVIDER}\b(?:\.[a-z]{{2,3}}\b){{0,2}}
       | \ at\ {_PROVIDER}(?:\.[a-z]{{2,3}}\b){{1,2}}
       | \ ?[(\[{{]at[)\]}}]\ ?[\w-]{{1,63}}+(?:(?:\.|{_DOT})[\w-]{{2,63}}+){{1,4}}
-      | (?:\ at\ |\ ?@\ ?)[\w-]{{1,63}}+(?:{_DOT}[\w-]{{2,63}}){{0,2}}{_DOT}(?:{_ENDINGS})\b )
+      | (?:\ at\ (?!the\b)|\ ?@\ ?)[\w-]{{1,63}}+
+        (?:{_DOT}[\w-]{{2,63}}){{0,2}}{_DOT}(?:{_ENDINGS})\b )
 """
 
 _DOTTED_NAME = rf"{_NAME}++(?:\.(?-i:[a-z\d_]){_NAME}*+)*+"
@@ -49,28 +51,28 @@ _HANDLE = rf"""
   | (?<![\w$])\$[a-z]{{3}}\w{{1,30}}+
 """
 # Nothing marks these as handles but their spelling: `quiet_otter`, `ThrowRA4471`.
-_UNDERSCORED = r"(?<![^\W_])(?<![^\W_]_)[^\W_]++(?:(?:\\?_){1,3}[^\W_]++)++"
+_UNDERSCORED = r"(?<![^\W_])(?<![^\W_]_)(?<!r/)[^\W_]++(?:(?:\\?_){1,3}[^\W_]++)++"
 _THROWAWAY = rf"\bthrow(?:ra|away)(?!s?\b|acc(?:oun)?t\b){_NAME}++"
 _SERVICES = (
-    "name handle tag account snap snapchat insta instagram ig tiktok twitter discord telegram kik "
-    "venmo cashapp skype psn steam onlyfans"
+    "name|handle|tag|account|snap|snapchat|insta|instagram|ig|tiktok|twitter|discord|telegram|kik"
+    "|venmo|cashapp|skype|psn|steam|onlyfans"
 )
 # After "my snap is", a word spelt like a handle is one; after "username is", so is a quoted word.
 _INTRODUCED = rf"""
     (?: (?:user\ ?name|screen\ ?name|handle|gamer\ ?tag)(?:(?:\ is|\ was|:)?\ ["“'‘]|:\ ?)
-      | (?:{"|".join(_SERVICES.split())})(?:\ is|\ was|:|\ at|\ as|\ -)\ ?["“'‘]?
+      | (?:{_SERVICES})(?:\ is|\ was|:|\ at|\ as|\ -)\ ?["“'‘]?
         (?=[a-z]{{2,30}}+(?:\d|\.[a-z]{{3}})|(?-i:[A-Z]?[a-z]{{1,30}}+[A-Z][a-z])) )
     (?P<only>{_DOTTED_NAME})
 """
 
 _PHONE = r"""
-    [+(\d](?<![\w$£€#].)(?<!\d[.,:/].)
-    (?:(?:[ .\-–‑/\u00a0]|\ [-–]\ |\)[ .-]?|[ .-]?\(|\+)?\d){6,40}+
-    (?:\ ?(?:x|ext\.?)\ ?\d{1,5})?(?![%\d]|[mfk]\b|[ap]m\b|[,:]\d)
+    (?:[+\d]|\((?=\+?\d{1,5}\)))(?<![\d$£€].)(?<!\d[.:].)
+    (?:(?:[ .\-–‑/\u00a0]|\ [-–]\ |\)[ .-]?|[ .-]?\(|\+)?\d){6,40}
+    (?:\ ?(?:x|ext\.?)\ ?\d{1,5})?(?![%\d]|[mfk]\b|[ap]m\b|:\d)
 """
 _NOT_A_PHONE = re.compile(
     r"""(?: (?:19|20)\d\d(?:\D{1,3}(?:19|20)\d\d)+                    # years
-          | \d{1,2}[./-]\d{1,2}[./-](?:19|20)?\d\d(?:\D{1,3}\d{1,2}(?:[./-]\d{1,4}){0,2})?
+          | (?:\D{0,3}\d{1,2}[./-]\d{1,2}[./-](?:19|20)?\d\d){1,2}(?:\ \d\d?)?
           | (?:19|20)\d\d[./-]\d\d?[./-]\d\d?                         # dates
           | \d{1,2}(?:\D{1,3}\d{1,2}){1,3}                            # ages, times, scores
           | [1-9]\d{0,4}0\ ?[-–/]\ ?[1-9]\d{0,3}[05]0                 # a range of round sums
@@ -82,7 +84,7 @@ _NOT_A_PHONE = re.compile(
 
 _STREETS = (
     "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|terrace|crescent"
-    "|parkway|pkwy|highway|hwy"
+    "|parkway|pkwy|highway|hwy|way(?=[,.]|$)"
 )
 # Too often plain words to count without their capitals.
 _OTHER_STREETS = (
@@ -98,7 +100,7 @@ _ADDRESS = rf"""
     \d(?<![\w$£€.,:].)\d{{0,5}}[a-z]?(?:[-/]\d{{1,4}})?,?[ ]
     (?: (?:(?!(?:{_NO_STREET_NAME})\b)[\w'’]{{1,20}}+(?:(?<=\b[nsew])\.|(?<=\bst)\.)?\ ){{1,4}}
         (?:{_STREETS})\b
-      | (?-i:(?:[A-Z][\w'’.]{{0,20}}+\ ){{1,3}}(?:{_OTHER_STREETS}|{_STREETS.title()}))\b
+      | (?-i:(?:[A-Z\d][\w'’.]{{0,20}}+\ ){{1,3}}(?:{_OTHER_STREETS}))\b
       | (?:rue|calle|avenida|(?-i:Via))(?:\ (?:de|la|du|des|del)){{0,2}}\ [\w'’-]{{2,30}} )
     (?-i:\ [NS][EW]\b)?
     (?:\.?,?\ (?:(?:apt|apartment|unit|suite|flat)\.?\ ?\#?|\#)
@@ -129,33 +131,40 @@ _RULES = [
     _rule("handle", r"[@＠#$](?:[^\W\d]|\d{4}|(?<=[@＠]))", _HANDLE),
     _rule("handle", r"_", _UNDERSCORED),
     _rule("handle", r"throw(?:ra|away)[\w\\-]", _THROWAWAY),
-    _rule("handle", "|".join(_SERVICES.split()), _INTRODUCED),
-    _rule("address", r"\d", _ADDRESS),
-    _rule("address", r"\d(?:\d{4}|[a-z]? ?\d[a-z]|(?<=box \d))", _POSTAL),
-    _rule("phone", r"\d", _PHONE),
+    _rule("handle", rf"(?:{_SERVICES})(?::| \W| is | was | a[st] )", _INTRODUCED),
+    _rule("address", r"\d[a-z]?,? (?!(?:year|month|week|day|hour|time)s?\b)", _ADDRESS),
+    _rule("address", r"\d(?:\d{4}|[a-z]? \d[a-z]|[a-z]\d|(?<=box \d))", _POSTAL),
+    _rule("phone", r"\d(?:\W{0,3}+\d){6}", _PHONE),
 ]
 
 
 def find_contacts(text: str) -> list[Mention]:
     """Mentions in no order. They may overlap, as a handle within a link does."""
-    return list(_contacts(text))
-
-
-def _contacts(text: str) -> Iterator[Mention]:
-    lowered = text.lower()
+    lowered = text.replace("İ", "I").lower()  # the one letter that grows when lower-cased
+    mentions = []
     for kind, clue, pattern in _RULES:
-        if not clue.search(lowered):
+        if not (first := clue.search(lowered)):
             continue
-        for match in pattern.finditer(text):
-            start, end = match.span(match.lastgroup or 0)
-            found = text[start:end]
-            if kind == "link":
-                end = start + len(found.rstrip(".,;:!?'’*\\…"))
-            elif kind == "phone":
-                start += found[0] == "(" and ")" not in found
-                if not _is_phone(text[start:end]):
-                    continue
-            yield Mention(start, end, kind)
+        for left, right in _surroundings(lowered, clue, first.start()):
+            for match in pattern.finditer(text, left, right):
+                start, end = match.span(match.lastgroup or 0)
+                if kind == "link":
+                    end = start + len(match[0].rstrip(".,;:!?'’*\\…"))
+                if kind != "phone" or _is_phone(text[start:end]):
+                    mentions.append(Mention(start, end, kind))
+    return mentions
+
+
+def _surroundings(text: str, clue: re.Pattern[str], first: int) -> Iterator[tuple[int, int]]:
+    """Stretches of whole words that reach well past every clue on both sides, and never overlap."""
+    left = right = text.rfind(" ", 0, max(first - REACH, 0)) + 1
+    for found in clue.finditer(text, first):
+        if found.start() - REACH > right:
+            yield left, right
+            left = max(text.rfind(" ", right, found.start() - REACH), right)
+        if found.end() + REACH > right:
+            right = text.find(" ", found.end() + REACH) % (len(text) + 1)
+    yield left, right
 
 
 def _is_phone(number: str) -> bool:
@@ -164,7 +173,8 @@ def _is_phone(number: str) -> bool:
 
 def blank(text: str, mentions: Iterable[Mention]) -> str:
     """Overwrites mentions, keeping offsets, so that the words in a link are not read as prose."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for mention in sorted(mentions):
         start = max(mention.start, position)
         if start < mention.end:

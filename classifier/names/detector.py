@@ -4,26 +4,29 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import get_args
+from typing import cast, get_args
 
 import numpy as np
 
 from classifier.model_folder import BadModel, read_model
 from classifier.names.features import Candidates
 from classifier.names.lexicon import Lexicon
-from classifier.names.mention import Kind, Mention, Usage
-from classifier.names.network import Network
-from classifier.names.words import Flags, Shape, Words
+from classifier.names.mention import PARTICLES, Kind, Mention, Usage
+from classifier.names.network import CLASSES, Network
+from classifier.names.words import Flags, Ints, Shape, Words
 from classifier.tokens import token_spans
 
 SHIPPED = Path(__file__).resolve().parents[1] / "shipped" / "names"
 BATCH = 100_000  # characters; the arrays of a larger batch no longer fit the processor's cache
 USUALLY_CAPITALISED = 10  # a `title_lead` from which a word has hardly any use but as a name
+RARE = 4  # a `frequency` up to which the same holds
+# Beside a name, or where the post has the same word as a name, this share of the evidence will do.
+BENEFIT_OF_DOUBT = 0.1
+TOKEN_REACH = 30  # characters read on each side of a letter that may be a gender
 
-_WITHIN_A_NAME = re.compile(r"[ '’-]")
-_WITHIN_A_PLACE = re.compile(r"[ '’-]| (?:of|&|upon) |['’]s ")
+_WITHIN_A_NAME = re.compile(rf"[ '’-]| {PARTICLES}")
+_WITHIN_A_PLACE = re.compile(r"[ '’-]| (?:of|&|upon) |['’]s |(?<=\b[SMF]t)\. ")
 _GENDER = re.compile(r"[mfwtx]|nb|t[mf]|mtf|ftm", re.IGNORECASE)
-_KINDS: tuple[Kind, ...] = ("person", "place", "organisation")
 _USAGES = get_args(Usage)
 
 
@@ -31,8 +34,8 @@ class Detector:
     def __init__(self, folder: Path) -> None:
         description, arrays = read_model(folder)
         self.threshold: float = description["threshold"]
-        self._lexicon = Lexicon(arrays)
-        if list(description["features"].items()) != list(feature_layout(self._lexicon).items()):
+        self.lexicon = Lexicon(arrays)
+        if list(description["features"].items()) != list(feature_layout(self.lexicon).items()):
             raise BadModel(f"the model in {folder} has other features; reinstall cohort-harvest")
         self._network = Network(arrays)
 
@@ -42,42 +45,19 @@ class Detector:
         return [[next(found) for _ in post] for post in posts]
 
     def _find(self, posts: Sequence[Sequence[str]]) -> list[list[Mention]]:
-        found: list[list[Mention]] = [[] for post in posts for _ in post]
-        words = Words(posts, self._lexicon.alphabet)
-        candidates = Candidates(words, self._lexicon)
+        words = Words(posts, self.lexicon.alphabet)
+        candidates = Candidates(words, self.lexicon)
         if not len(candidates.at):
-            return found
+            return [[] for _ in words.texts]
         probabilities = self._network.probabilities(candidates)
-        names = _without_genders(candidates, probabilities[:, 0] < 1 - self.threshold)
-        names = _without_genders(candidates, _spread(candidates, names))
+        belief = 1 - probabilities[:, 0]
+        possible = belief > self.threshold * BENEFIT_OF_DOUBT
+        names = _without_genders(candidates, belief > self.threshold)
+        names = _spread(candidates, _extend(candidates, names, possible), possible)
         # One kind for all of a word's mentions, so that they get one surrogate.
         votes = np.add.reduceat(probabilities[:, 1:], candidates.group_starts)
-        kinds = votes.argmax(axis=1)[candidates.group]
-
-        chosen = np.flatnonzero(names)
-        chosen = chosen[np.argsort(candidates.at[chosen])]
-        starts, ends = words.start[candidates.at[chosen]], words.end[candidates.at[chosen]]
-        texts = np.searchsorted(words.text_starts, starts, "right") - 1
-        columns = (
-            texts,
-            words.text_starts[texts],
-            starts,
-            ends,
-            kinds[chosen],
-            candidates.stem_fact("usage")[chosen],
-        )
-        for text, shift, start, end, kind, usage in zip(
-            *(c.tolist() for c in columns), strict=True
-        ):
-            mention = Mention(start - shift, end - shift, _KINDS[kind], _USAGES[usage])
-            if found[text]:
-                last = found[text][-1]
-                within = _WITHIN_A_NAME if last.kind == "person" else _WITHIN_A_PLACE
-                if within.fullmatch(words.text, last.end + shift, start):
-                    kind = "organisation" if mention.kind == "organisation" else last.kind
-                    mention = found[text].pop()._replace(end=mention.end, kind=kind)
-            found[text].append(mention)
-        return found
+        kinds = 1 + votes.argmax(axis=1)[candidates.group]
+        return _mentions(candidates, _without_genders(candidates, names), kinds)
 
 
 @cache
@@ -100,27 +80,60 @@ def _batches(posts: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]
             first, size = last, 0
 
 
-def _spread(candidates: Candidates, names: Flags) -> Flags:
+def _extend(candidates: Candidates, names: Flags, possible: Flags) -> Flags:
+    """Takes in the other half of "Rose Marsh", "Mary-Ann" or "new york"."""
+    words, at = candidates.words, candidates.at
+    is_name = np.zeros(len(words.start), bool)
+    is_name[at[names]] = True
+    hyphen = words.is_any("-") & (words.start == np.roll(words.end, 1))
+    beside = is_name[at - 1 - hyphen[at - 1]] | is_name[at + 1 + hyphen[at + 1]]
+    return names | possible & beside & (
+        (candidates.shape >= Shape.MIXED) | (candidates.in_place > 0)
+    )
+
+
+def _spread(candidates: Candidates, names: Flags, possible: Flags) -> Flags:
     """One mention left behind gives away all the others, so only a plain word may stay."""
     is_name = np.logical_or.reduceat(names, candidates.group_starts)[candidates.group]
-    lead = candidates.stem_fact("title_lead")
-    letter = candidates.words.length[candidates.at] == 1
-    only_a_name = (
-        (lead >= USUALLY_CAPITALISED) | (candidates.stem_fact("frequency") <= 4)
-    ) & ~letter
+    words, at = candidates.words, candidates.at
+    letter = words.length[at] == 1
+    only_a_name = ~letter & (
+        (candidates.stem_fact("title_lead") >= USUALLY_CAPITALISED)
+        | (candidates.stem_fact("frequency") <= RARE)
+    )
     capital = (candidates.shape == Shape.TITLE) | (candidates.shape == Shape.CAPITAL_LETTER)
-    article = letter & (candidates.words.first[candidates.at] == ord("a"))
-    marked = capital & (candidates.mid_sentence | letter & ~article)
-    return names | is_name & (only_a_name | marked)
+    opens_as_name = np.where(letter, words.first[at] != ord("a"), possible)
+    return names | is_name & (only_a_name | capital & (candidates.mid_sentence | opens_as_name))
 
 
 def _without_genders(candidates: Candidates, names: Flags) -> Flags:
     """Spares the letters of demographic tokens, such as `[25 F]` and `(NB, 30)`."""
     words, names = candidates.words, names.copy()
-    for index in np.flatnonzero(names & (words.length[candidates.at] <= 3)).tolist():
-        start, end = words.start[candidates.at[index]], words.end[candidates.at[index]]
-        if _GENDER.fullmatch(words.text, start, end):
-            shift = max(start - 30, 0)
-            tokens = token_spans(words.text[shift : end + 30])
-            names[index] = not any(a <= start - shift < b for a, b in tokens)
+    short = np.flatnonzero(names & (words.length[candidates.at] <= 3))
+    for index, (number, start, end) in zip(short, words.locate(candidates.at[short]), strict=True):
+        text = words.texts[number]
+        if _GENDER.fullmatch(text, start, end):
+            shift = max(start - TOKEN_REACH, 0)
+            tokens = token_spans(text[shift : end + TOKEN_REACH])
+            names[index] = not any(left <= start - shift < right for left, right in tokens)
     return names
+
+
+def _mentions(candidates: Candidates, names: Flags, kinds: Ints) -> list[list[Mention]]:
+    """Joins neighbouring words into names, and sorts these into their texts."""
+    words = candidates.words
+    chosen = np.flatnonzero(names)
+    chosen = chosen[np.argsort(candidates.at[chosen])]
+    usages = candidates.stem_fact("usage")[chosen].tolist()
+    found: list[list[Mention]] = [[] for _ in words.texts]
+    located = words.locate(candidates.at[chosen])
+    for (number, start, end), kind, usage in zip(located, kinds[chosen], usages, strict=True):
+        mention = Mention(start, end, cast(Kind, CLASSES[kind]), _USAGES[usage])
+        if found[number]:
+            last = found[number][-1]
+            within = _WITHIN_A_NAME if last.kind == "person" else _WITHIN_A_PLACE
+            if within.fullmatch(words.texts[number], last.end, start):
+                joint = mention.kind if mention.kind == "organisation" else last.kind
+                mention = found[number].pop()._replace(end=end, kind=joint)
+        found[number].append(mention)
+    return found

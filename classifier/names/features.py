@@ -35,10 +35,12 @@ class Candidates:
         self.group = np.cumsum(opens_group) - 1
         self.group_starts = np.flatnonzero(opens_group)
         self.shape = words.shape[self.at]
+        self._rows_at = {offset: self._rows[self.at + offset] for offset in range(-REACH, REACH)}
+        self.in_place = self._in_place[self.at]
         self.mid_sentence = self._position[self.at] == MID_SENTENCE
 
     def fact(self, name: str, offset: int = 0) -> Ints:
-        return self._lexicon.facts[name][self._rows[self.at + offset]].astype(np.intp)
+        return self._lexicon.facts[name].take(self._rows_at[offset]).astype(np.intp)
 
     def stem_fact(self, name: str) -> Ints:
         return self._lexicon.facts[name][self._stem_rows[self.at]].astype(np.intp)
@@ -104,7 +106,7 @@ class Candidates:
         yield "title_lead, shape, position", 48 * SHAPES, placed * 16 + self.fact("title_lead")
         stem = self.stem_fact("given") * 16 + self.stem_fact("title_lead")
         yield "stem", 128, stem * (self._stem_keys[self.at] != words.key[self.at])
-        yield "in a place", 4 * SHAPES, shape * 4 + self._in_place[self.at]
+        yield "in a place", 4 * SHAPES, shape * 4 + self.in_place
         start, end, length = words.start[self.at], words.end[self.at], words.length[self.at]
         yield "length, shape", 12 * SHAPES, np.minimum(length, 11) * SHAPES + shape
         yield "prefix 3", AFFIXES, words.hash(start, start + np.minimum(length, 3)) % AFFIXES
@@ -165,7 +167,8 @@ def _positions(words: Words) -> Ints:
 def _in_contraction(words: Words) -> Flags:
     """Both halves of "don't", and the second of "we'll"."""
     inside = np.zeros(len(words.start), bool)
-    at = np.flatnonzero(words.is_any("'"))
+    damaged = words.is_any("?\ufffd") & np.roll(words.shape < Shape.MIXED, -1)  # by bad decoding
+    at = np.flatnonzero(words.is_any("'") | damaged)
     joined = (words.end[at - 1] == words.start[at]) & (words.end[at] == words.start[at + 1])
     at = at[joined & (words.shape[at - 1] != Shape.SYMBOL) & (words.length[at + 1] <= 2)]
     inside[at + 1] = True

@@ -5,6 +5,9 @@ from typing import Literal, NamedTuple
 Kind = Literal["person", "place", "organisation", "handle", "link", "email", "phone", "address"]
 Usage = Literal["either", "female", "male", "surname"]
 
+# A pattern for what joins a surname to the name before it: "van der ", "al-".
+PARTICLES = r"(?:(?:van|von|de|der|den|del|da|dos|di|la|le|bin|ibn|al|el)[ -]){1,3}"
+
 
 class Mention(NamedTuple):
     start: int

@@ -1,6 +1,6 @@
 """Cuts a whole batch of posts into hashed words with array operations, never a loop over words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -41,10 +41,10 @@ class Words:
     """Runs of letters, numbers with their units (`25f`), and single symbols."""
 
     def __init__(self, posts: Sequence[Sequence[str]], alphabet: Alphabet) -> None:
-        texts = [text for post in posts for text in post]
-        self.text = GAP.join(["", *texts, ""])
+        self.texts = texts = [text for post in posts for text in post]
+        joined = GAP.join(["", *texts, ""])
         self.text_starts = np.cumsum([len(GAP), *(len(text) + len(GAP) for text in texts)])
-        codes = np.frombuffer(self.text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
         codes = codes.astype(np.intp)
         classes = alphabet.classes.take(codes, mode="clip")
         self.folded = alphabet.folded.take(codes, mode="clip")
@@ -76,6 +76,12 @@ class Words:
         """Hashes of the words at these positions, each with the word that follows it."""
         return _mix(self.key[at].astype(np.uint64) << np.uint64(32) | self.key[at + 1])
 
+    def locate(self, at: Ints) -> Iterator[tuple[int, int, int]]:
+        """For the words at these positions: the number of the text, and the offsets into it."""
+        numbers = np.searchsorted(self.text_starts, self.start[at], "right") - 1
+        starts, ends = (edge[at] - self.text_starts[numbers] for edge in (self.start, self.end))
+        return zip(numbers.tolist(), starts.tolist(), ends.tolist(), strict=True)
+
     def is_any(self, symbols: str) -> Flags:
         return np.logical_or.reduce([self.first == ord(symbol) for symbol in symbols])
 
@@ -94,7 +100,7 @@ class Words:
 
 
 def _powers(base: int, count: int) -> NDArray[np.uint64]:
-    return np.cumprod(np.broadcast_to(np.uint64(base), count))
+    return np.cumprod(np.broadcast_to(np.uint64(base), count), dtype=np.uint64)
 
 
 def _mix(values: NDArray[np.uint64]) -> NDArray[np.uint32]:

@@ -51,7 +51,12 @@ def _anonymise_post(
     mentions = [sorted(some + others) for some, others in zip(contacts, names, strict=True)]
     if not any(mentions):
         return [Anonymised(text, []) for text in post.texts]
-    surrogates = Surrogates(post.seed, [*post.texts, *post.known])
+    originals = [
+        text[name.start : name.end]
+        for text, found in zip(post.texts, names, strict=True)
+        for name in found
+    ]
+    surrogates = Surrogates(post.seed, [*post.texts, *post.known], originals)
     return [
         _replace(text, found, surrogates) for text, found in zip(post.texts, mentions, strict=True)
     ]
@@ -59,8 +64,8 @@ def _anonymise_post(
 
 def _find_known(text: str, known: Iterable[str]) -> Iterator[Mention]:
     for name in known:
-        if name and name.casefold() in text.replace("\\", "").casefold():
-            pattern = r"\\?".join(map(re.escape, name))
+        if name and name.lower() in text.replace("\\", "").lower():
+            pattern = "".join(rf"\\?{re.escape(character)}" for character in name)
             if len(name) < MIN_KNOWN_INSIDE_WORDS:
                 pattern = rf"(?<![^\W_]){pattern}(?![^\W_])"
             for match in re.finditer(pattern, text, re.IGNORECASE):
@@ -79,7 +84,8 @@ def _joined(mentions: list[Mention]) -> list[Mention]:
 
 
 def _replace(text: str, mentions: list[Mention], surrogates: Surrogates) -> Anonymised:
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for mention in mentions:
         original = text[mention.start : mention.end]
         pieces += text[position : mention.start], surrogates.replace(original, mention)

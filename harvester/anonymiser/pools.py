@@ -46,60 +46,9 @@ _POOLS = {
 POOLS = {pool: [name.replace("_", " ") for name in names.split()] for pool, names in _POOLS.items()}
 
 # Kept inside a longer name, since they say what kind of thing it is and not which.
-GENERIC_WORDS = frozenset(
-    [
-        "academy",
-        "airport",
-        "and",
-        "at",
-        "avenue",
-        "bank",
-        "bay",
-        "beach",
-        "boulevard",
-        "cafe",
-        "center",
-        "centre",
-        "church",
-        "city",
-        "clinic",
-        "club",
-        "college",
-        "community",
-        "company",
-        "corp",
-        "county",
-        "elementary",
-        "for",
-        "group",
-        "hall",
-        "high",
-        "hospital",
-        "hotel",
-        "inc",
-        "institute",
-        "island",
-        "lake",
-        "llc",
-        "ltd",
-        "mall",
-        "medical",
-        "middle",
-        "mount",
-        "of",
-        "park",
-        "restaurant",
-        "river",
-        "road",
-        "s",
-        "school",
-        "st",
-        "state",
-        "station",
-        "street",
-        "the",
-        "uni",
-        "university",
-        "valley",
-    ]
-)
+_GENERIC = """
+    academy airport and at avenue bank bay beach boulevard cafe center centre church city clinic
+    club college community company corp county drive elementary for group hall high hospital hotel
+    inc institute island lake lane llc ltd mall medical middle mount of park restaurant river road
+    s school st state station street the uni university valley"""
+GENERIC_WORDS = frozenset(_GENERIC.split())

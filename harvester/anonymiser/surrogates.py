@@ -4,10 +4,9 @@ import random
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import count
 
-from classifier.names.mention import Mention
+from classifier.names.mention import PARTICLES, Mention
 from harvester.anonymiser.pools import GENERIC_WORDS, POOLS
 
 RESERVED = {
@@ -18,33 +17,41 @@ RESERVED = {
     "handle": "username",
 }
 
-_LETTER = r"(?:[^\W\d_]|[\u0300-\u036f])"
-_WORD = re.compile(rf"{_LETTER}+")
-# O'Neill is one word of a name; the halves of Mary-Ann are two.
-_NAME_WORD = re.compile(rf"(?:{_LETTER}['’](?={_LETTER}{{3}}))?(?:[^\W_]|[\u0300-\u036f])+")
+POSTCODE = "00000"
+MAX_INITIALS, MAX_ACRONYM = 2, 4  # a longer word in capitals is a name that is shouted
+
+_WORD = re.compile(r"[a-z]+")  # as surrogates are spelt
+# "O'Neill" and "van Dyke" are one word of a name; the halves of "Mary-Ann" are two.
+_NAME_WORD = re.compile(rf"(?:(?<= ){PARTICLES}|\w['’](?=\w{{3}}))?[^\s'’&.-]+")
 _HANDLE_MARK = re.compile(r"/?u/|@|", re.IGNORECASE)
+_STREET = re.compile(r"[^\W\d]{3}")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
-MAX_ACRONYM = 4
 
 
 class Surrogates:
     """Draws surrogates in order of need, so that a draw says nothing of the name it replaces."""
 
-    def __init__(self, seed: bytes, texts: Sequence[str]) -> None:
-        self._seed = seed
-        self._texts = texts
+    def __init__(self, seed: bytes, texts: Sequence[str], originals: Sequence[str]) -> None:
+        self._random = random.Random(seed)
+        # Every word of the post, whether it was found as a name or not, and every surrogate so far.
+        self._taken = set(_WORD.findall(_fold("\n".join(texts))))
+        self._names = set(_WORD.findall(_fold("\n".join(originals))))
         self._chosen: dict[str, str] = {}
-        self._decks: dict[str, Iterator[str]] = {}
+        self._decks: dict[tuple[str, int], Iterator[str]] = {}
 
     def replace(self, original: str, mention: Mention) -> str:
         if mention.kind == "handle":
             return _HANDLE_MARK.findall(original)[0] + RESERVED["handle"]
+        if mention.kind == "address" and not _STREET.search(original):
+            return POSTCODE
         if mention.kind in RESERVED:
             return RESERVED[mention.kind]
         if mention.kind == "person":
             # Word by word, so that "Mara" alone is still the first half of "Mara Voss".
             return _NAME_WORD.sub(
-                lambda word: self._name(word[0], "surname" if word.start() else mention.usage),
+                lambda word: self._name(
+                    word[0], "surname" if word.start() else mention.usage, MAX_INITIALS
+                ),
                 original,
             )
         return self._place_or_organisation(original, mention.kind)
@@ -56,17 +63,17 @@ class Surrogates:
         start, end = telling[0].start(), telling[-1].end()
         if pool == "place" and " " in original[start:end]:
             pool = "place of two words"
-        return original[:start] + self._name(original[start:end], pool) + original[end:]
+        return (
+            original[:start] + self._name(original[start:end], pool, MAX_ACRONYM) + original[end:]
+        )
 
-    def _name(self, original: str, pool: str) -> str:
+    def _name(self, original: str, pool: str, max_letters: int) -> str:
         key = _fold(original)
         if key not in self._chosen:
-            if len(key) > 3 and key.endswith("s") and key[:-1] in self._chosen:
-                self._chosen[key] = self._chosen[key[:-1]] + "s"  # a possessive, as in "Maras"
-            elif len(key) == 1:
-                self._chosen[key] = self._draw("initial")
-            elif original.isupper() and len(key) <= (2 if pool in _PEOPLE else MAX_ACRONYM):
-                self._chosen[key] = self._draw("initial", parts=len(key))
+            if len(key) == 1 or (original.isupper() and 0 < len(key) <= max_letters):
+                self._chosen[key] = self._draw("initial", len(key))
+            elif len(key) > 3 and key.endswith("s") and key[:-1] in self._names:
+                self._chosen[key] = self._possessive(key[:-1], pool)
             else:
                 self._chosen[key] = self._draw(pool)
         surrogate = self._chosen[key]
@@ -74,37 +81,31 @@ class Surrogates:
             return surrogate.upper()
         return surrogate.lower() if original.islower() else surrogate
 
+    def _possessive(self, name: str, pool: str) -> str:
+        """Makes "Maras" follow "Mara", for writers who leave out apostrophes."""
+        if name not in self._chosen:
+            self._chosen[name] = self._draw(pool)
+        possessive = self._chosen[name] + "s"
+        return self._draw(pool) if possessive.lower() in self._taken else possessive
+
     def _draw(self, pool: str, parts: int = 1) -> str:
-        deck = self._decks.setdefault(f"{pool} {parts}", self._deck(pool, parts))
-        while True:
-            surrogate = next(deck)
-            words = surrogate.lower().split()
-            if not all(word in self._taken for word in words):
-                self._taken.update(words)
-                return surrogate
+        deck = self._decks.setdefault((pool, parts), self._deck(pool, parts))
+        surrogate = next(name for name in deck if self._taken.isdisjoint(name.lower().split()))
+        self._taken.update(surrogate.lower().split())
+        return surrogate
 
     def _deck(self, pool: str, parts: int) -> Iterator[str]:
         """Endless: a post that uses up the pool gets compounds of its names."""
         names = POOLS[pool]
-        for length in count(parts):
-            for _ in range(4 * len(names) ** length):
-                compound = "".join(self._random.choices(names, k=length))
-                yield compound if pool == "initial" else compound.title()
-
-    @cached_property
-    def _random(self) -> random.Random:
-        return random.Random(self._seed)
-
-    @cached_property
-    def _taken(self) -> set[str]:
-        """Every word of the post, found as a name or not, and every surrogate so far."""
-        return set(_WORD.findall(_fold("\n".join(self._texts))))
-
-
-_PEOPLE = ("female", "male", "either", "surname")
+        if parts == 1:
+            yield from self._random.sample(names, len(names))
+        for length in count(max(parts, 2)):
+            for _ in range(len(names) ** length):
+                compound = "".join(self._random.choices(names, k=length)).replace(" ", "")
+                yield compound if pool == "initial" else compound.capitalize()
 
 
 def _fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).lower()

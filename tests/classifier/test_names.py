@@ -1,0 +1,96 @@
+"""The shipped name detector, on invented text. Angle brackets mark what it must find."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classifier.model_folder import BadModel, read_model, write_model
+from classifier.names.detector import SHIPPED, Detector, shipped_detector
+from classifier.names.words import Words
+
+PEOPLE = [
+    "<MARA VOSS> lied. <mara voss> left.",
+    "<Will> said he will call",
+    "I'll call her <B>. <B> is upset",
+    "I told <A> that I was done. <A> said a lot. A few days passed.",
+    "my friend <j> and i went out, <j> said that <k> was lying",
+    "so <oluwaseun> and <xiaoming> came with <priya> and then <siobhan> got mad at <dmitri>",
+    "my gf <rose> and her sister <grace> dont like me. i told <rose> that <grace> is wrong",
+    "I hope <Hope> is okay. <Mark> left a mark.",
+    "Her name is <Thuy Nguyen>, his is <Jean-Luc O'Brien>. <José>, <Zoë> and <Łukasz> came.",
+    "My Boyfriend <Tom> Keeps Texting His Ex Behind My Back",
+    "<Dan>'s mom and <Dans> dad. **<Sarah>** said _<Tom>_ was there.",
+    "My friend (let's call him <Potato>) is rude. <Potato> ate a potato.",
+    "I asked Mr. <Smith> and Dr <Patel> about it.",
+    "Me [25 F] with my bf (M, 30) and my friend <M> (22F). <M> hates me, F[18] and 23 (M) agree.",
+]
+PLACES = [
+    "he is from <new york> and i grew up in <leeds>",
+    "We moved from <Little Rock> to <St. Louis> last year.",
+    "My Wife Wants To Move To <Chicago>",
+]
+ORGANISATIONS = [
+    "I work at <Starbucks> and he works for <Northwind Traders>.",
+    "He goes to <Lincoln High School> and she attends the <University of Michigan>.",
+]
+NOBODY = [
+    "we dated for 2 months",
+    "I'm in Canada, she is in India. We use Facebook and Snapchat on Mondays in June.",
+    "My (24F) Husband Won't Help With The Baby And I Am At My Wit's End",
+    "Will you help? I don't know. Don't judge, I don?t mind. May I ask?",
+    "TL;DR: AITA for buying coffee at Starbucks on Christmas Eve?",
+    "",
+]
+
+
+def marked(text):
+    [[mentions]] = shipped_detector().find([[text]])
+    for mention in reversed(mentions):
+        text = f"{text[: mention.start]}<{text[mention.start : mention.end]}>{text[mention.end :]}"
+    return text, {mention.kind for mention in mentions}
+
+
+@pytest.mark.parametrize(
+    ("expected", "kinds"),
+    [
+        *((text, {"person"}) for text in PEOPLE),
+        *((text, {"place"}) for text in PLACES),
+        *((text, {"organisation"}) for text in ORGANISATIONS),
+        *((text, set()) for text in NOBODY),
+    ],
+)
+def test_names_are_found_and_other_words_kept(expected, kinds):
+    assert marked(re.sub("[<>]", "", expected)) == (expected, kinds)
+
+
+def test_the_body_gives_away_a_name_in_the_title():
+    title, body = "Trouble with Peach", "My sister, let's call her Peach, is angry. I told Peach."
+    [[in_title, _]] = shipped_detector().find([[title, body]])
+    assert [title[mention.start : mention.end] for mention in in_title] == ["Peach"]
+
+
+@given(st.text("abAB 1.,'\n", max_size=40))
+def test_words_are_cut_and_hashed_as_a_pattern_would(text):
+    words = Words([[text]], shipped_detector().lexicon.alphabet)
+    expected = list(re.finditer(r"\d+[a-zA-Z]*|[a-zA-Z]+|[^ ]", text))
+    inside = (words.start >= words.text_starts[0]) & (words.end <= words.text_starts[0] + len(text))
+    assert list(words.locate(inside.nonzero()[0])) == [(0, *word.span()) for word in expected]
+    spellings = [re.sub(r"\d", "0", word[0].lower()) for word in expected]
+    keys = words.key[inside].tolist()
+    assert len(set(zip(spellings, keys, strict=True))) == len(set(spellings)) == len(set(keys))
+
+
+def test_the_model_is_small_and_holds_only_numbers():
+    _, arrays = read_model(SHIPPED)
+    assert {array.dtype.kind for array in arrays.values()} <= set("uif")
+    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) <= 5_000_000
+
+
+def test_a_model_with_other_features_is_refused(tmp_path):
+    description, arrays = read_model(SHIPPED)
+    description["features"].popitem()
+    write_model(tmp_path, description, arrays)
+    with pytest.raises(BadModel, match="other features"):
+        Detector(tmp_path)

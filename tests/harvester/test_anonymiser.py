@@ -1,0 +1,139 @@
+"""Surrogates, known usernames and `harvest anonymize`, on invented text."""
+
+import json
+import re
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classifier.names import detector
+from harvester.anonymiser import Passage, anonymise, lines
+from harvester.anonymiser.pools import POOLS
+
+WORDS = "Mara Voss will Will A B M 25 F my friend told and in Leeds u/otter otter@example.org"
+FRAGMENTS = [*WORDS.split(), *"\n.,()[]'’-_*\\é\u0301İ😀\x00\ud83d"]
+TEXTS = st.lists(st.sampled_from(FRAGMENTS) | st.just(" ") | st.just(" "), max_size=40).map("".join)
+
+
+def one(text, seed=b"seed", known=()):
+    [[result]] = anonymise([Passage([text], seed, known)])
+    return result
+
+
+def test_a_name_keeps_its_casing_and_its_surrogate():
+    text = one("MARA VOSS lied. mara voss left. Mara is gone, and so is Maras dog.").text
+    given_name, surname = re.match(r"(\w+) (\w+)", text.title()).groups()
+    assert given_name in POOLS["female"]
+    assert surname in POOLS["surname"]
+    full = f"{given_name} {surname}"
+    assert text == (
+        f"{full.upper()} lied. {full.lower()} left. "
+        f"{given_name} is gone, and so is {given_name}s dog."
+    )
+
+
+def test_surrogates_keep_their_kind():
+    text = one("My brother Trevor told K that he left Leeds for Lincoln High School.").text
+    found = re.fullmatch(
+        r"My brother (\w+) told (\w) that he left (\w+) for (\w+) High School.", text
+    )
+    for surrogate, pool in zip(
+        found.groups(), ["male", "initial", "place", "organisation"], strict=True
+    ):
+        assert surrogate in POOLS[pool]
+
+
+def test_title_and_body_share_their_surrogates():
+    [[title, body]] = anonymise([Passage(["Angry with Mara", "Tom told Mara."], b"seed")])
+    assert body.text.endswith(f" told {title.text.split()[-1]}.")
+
+
+def test_posts_with_other_seeds_have_unrelated_surrogates():
+    assert len({one("I told Mara.", bytes([seed])).text for seed in range(30)}) > 15
+
+
+def test_a_surrogate_says_nothing_of_the_name_it_replaces():
+    assert one("I told Mara.").text == one("I told Philippa.").text
+
+
+@pytest.mark.parametrize("pool", ["female", "initial", "place", "place of two words"])
+def test_a_post_that_uses_up_a_pool_still_gets_new_and_distinct_names(pool):
+    frame = "We moved to {} then.\n" if "place" in pool else "My friend {} said so.\n"
+    result = one("".join(map(frame.format, POOLS[pool])))
+    surrogates = re.findall(frame.format("(.+)"), result.text)
+    assert len(set(surrogates)) == len(POOLS[pool])
+    assert not set(surrogates) & set(POOLS[pool])
+
+
+def test_contacts_become_reserved_forms():
+    result = one(
+        "Ask u/quiet_otter, @otter, otter@example.org or (415) 555-2671, "
+        "at 12 Elm Street; see [this](https://example.org/otter)."
+    )
+    assert result.text == (
+        "Ask u/username, @username, someone@example.com or 555-0100, "
+        "at 100 Example Street; see [this](https://example.com/link)."
+    )
+    kinds = ["handle", "handle", "email", "phone", "address", "link"]
+    assert [span.kind for span in result.spans] == kinds
+
+
+@pytest.mark.parametrize(
+    ("text", "known", "expected"),
+    [
+        ("signed, SadPanda", "sadpanda", "signed, username"),
+        ("(not-sad-panda here)", "sad-panda", "(not-username here)"),
+        (r"it is \_\_panda", "__panda", r"it is username"),
+        ("art left the party", "art", "username left the party"),
+        ("nothing here", "", "nothing here"),
+    ],
+)
+def test_a_known_username_is_always_removed(text, known, expected):
+    assert one(text, known=[known]).text == expected
+
+
+@given(st.lists(st.lists(TEXTS, max_size=2), max_size=5))
+def test_a_result_does_not_depend_on_its_batch(texts):
+    posts = [Passage(some, b"seed") for some in texts]
+    assert anonymise(posts) == [anonymise([post])[0] for post in posts]
+
+
+def test_results_stay_in_order_across_the_detectors_batches(monkeypatch):
+    posts = [Passage(["Hi", f"I told Mara {'so ' * n}much."], b"seed") for n in range(20)]
+    together = anonymise(posts)
+    monkeypatch.setattr(detector, "BATCH", 60)
+    assert anonymise(posts) == together
+
+
+@given(TEXTS | st.text())
+def test_only_the_spans_change(text):
+    result = one(text)
+    edges = [0, *(edge for span in result.spans for edge in (span.start, span.end)), len(text)]
+    assert edges == sorted(edges)
+    kept = [text[start:end] for start, end in list(pairwise(edges))[::2]]
+    assert re.fullmatch(".+".join(map(re.escape, kept)), result.text)
+
+
+def test_the_command_answers_each_line_with_offsets_into_its_input(harvest):
+    texts = ["😀 I told **Mara** &amp; left", "", "we dated for 2 months"]
+    stdin = "".join(json.dumps({"text": text, "author": "otter"}) + "\n" for text in texts)
+    first, *others = map(json.loads, harvest("anonymize", "-", stdin=stdin).stdout.splitlines())
+    assert first["spans"] == [{"start": 11, "end": 15, "kind": "person"}]
+    assert re.fullmatch(r"😀 I told \*\*(?!Mara)\w+\*\* &amp; left", first["text"])
+    assert others == [{"text": text, "spans": []} for text in texts[1:]]
+
+
+def test_the_commands_seed_decides_the_surrogates(harvest):
+    stdin = json.dumps({"text": "I told Mara Voss and Tom."})
+    outputs = [harvest("anonymize", "-", "--seed", seed, stdin=stdin).stdout for seed in (1, 1, 2)]
+    assert outputs[0] == outputs[1] != outputs[2]
+
+
+@pytest.mark.parametrize("stdin", ["", "Mara left", '{"body": "Mara"}', '{"text": "Mara left me"}'])
+def test_bad_input_gets_one_message_that_quotes_nothing(harvest, monkeypatch, stdin):
+    monkeypatch.setattr(lines, "MAX_TEXT", 10)
+    result = harvest("anonymize", "-", stdin=stdin, status=2)
+    assert "standard input" in result.stderr
+    assert "Mara" not in result.output

@@ -1,0 +1,95 @@
+"""Labelled and unlabelled text, as lists of pieces that augmentation can rewrite."""
+
+import gzip
+import html
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+import msgspec
+
+from harvester.files import json_lines
+
+SHARED = Path(__file__).resolve().parents[3] / "shared"
+UNKNOWN = "unknown"  # no label can be trusted here, so nothing is learnt from it
+Piece = tuple[str, str]  # some text, and its class
+Example = list[Piece]
+
+_CLASSES = {
+    "O": "none",
+    "PER": "person",
+    "person": "person",
+    "LOC": "place",
+    "location": "place",
+    "ORG": "organisation",
+    "corporation": "organisation",
+}
+_CLOSES = re.compile(r"[.,!?:;)\]%]+|['’](?:s|m|d|ll|ve|re)?|n['’]t", re.IGNORECASE)
+_CLITICS = {"s", "t", "m", "d", "ll", "ve", "re"}
+
+
+class _Submission(msgspec.Struct):
+    title: str
+    selftext: str | None
+
+
+def read_posts(path: Path) -> list[str]:
+    """Distinct posts that have a body, each under its title."""
+    posts = (
+        f"{post.title}\n\n{post.selftext}"
+        for post in json_lines(path, _Submission)
+        if len(post.selftext or "") > 20
+    )
+    unescaped = (re.sub(r"\\(?=\W)", "", html.unescape(html.unescape(post))) for post in posts)
+    return list(dict.fromkeys(re.sub(r"https?://\S+", "", post) for post in unescaped))
+
+
+def is_held_out(post: str) -> bool:
+    """One post in twelve is never trained on, so that there are fresh ones to test on."""
+    return zlib.crc32(post.partition("\n")[0].encode()) % 12 == 0
+
+
+def read_entities(path: Path) -> list[Example]:
+    """The texts of WNUT-17 or the Broad Twitter Corpus, or the sentences of Universal NER."""
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        rows = [line.rstrip("\n").split("\t") for line in file if not line.startswith("# ")]
+    column = 1 if ".iob2" in path.name else 0
+    return [
+        list(_pieces((row[column], row[column + 1]) for row in text))
+        for filled, text in groupby(rows, lambda row: len(row) > 1 and bool(row[-1]))
+        if filled
+    ]
+
+
+def _pieces(tokens: Iterable[tuple[str, str]]) -> Iterator[Piece]:
+    """Joins tokens as people type them. An entity is one piece."""
+    text, label, previous = "", "none", "("
+    for token, tag in tokens:
+        token = html.unescape(token)
+        attached = previous in ("(", "[", "@", "#", "$") or _CLOSES.fullmatch(token)
+        space = "" if attached or (previous in ("'", "’") and token in _CLITICS) else " "
+        if (
+            tag.startswith("I-")
+            or (tag == "O" and label == "none")
+            or (previous == "@" and label != "none" and tag != "O")
+        ):
+            text += space + token
+        else:
+            yield from [(text, label), (space, "none")]
+            text, label = token, _CLASSES.get(tag.split("-", 1)[-1], UNKNOWN)
+        previous = token
+    yield text, label
+
+
+def text_of(example: Example) -> str:
+    return "".join(text for text, _ in example)
+
+
+def spans_of(example: Example) -> Iterator[tuple[int, int, str]]:
+    start = 0
+    for text, label in example:
+        if label != "none":
+            yield start, start + len(text), label
+        start += len(text)
