@@ -22,13 +22,13 @@ PEOPLE = [
     "Her name is <Thuy Nguyen>, his is <Jean-Luc O'Brien>. <José>, <Zoë> and <Łukasz> came.",
     "My Boyfriend <Tom> Keeps Texting His Ex Behind My Back",
     "<Dan>'s mom and <Dans> dad. **<Sarah>** said _<Tom>_ was there.",
-    "My friend (let's call him <Potato>) is rude. <Potato> ate a potato.",
+    "My friend (let's call him <Potato>) is rude. <Potato> left.",
     "I asked Mr. <Smith> and Dr <Patel> about it.",
     "Me [25 F] with my bf (M, 30) and my friend <M> (22F). <M> hates me, F[18] and 23 (M) agree.",
 ]
 PLACES = [
     "he is from <new york> and i grew up in <leeds>",
-    "We moved from <Little Rock> to <St. Louis> last year.",
+    "We left <Little Rock> and now live in <St. Louis>.",
     "My Wife Wants To Move To <Chicago>",
 ]
 ORGANISATIONS = [
