@@ -29,7 +29,7 @@ def train_author_command(
 
     Example: harvest train author titles.csv --out my-author
     """
-    from harvester.author_training import train_author
+    from harvester.authors.training import train_author
 
     audit = train_author(files, out)
     if as_json:

@@ -29,7 +29,7 @@ def identify(
     import msgspec
 
     from classifier.author import AuthorModel
-    from harvester.identifying import identify_file
+    from harvester.authors.identifying import identify_file
 
     encode = msgspec.json.Encoder().encode
     for record in identify_file(file, AuthorModel.load(model) if model else None):

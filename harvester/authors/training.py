@@ -10,7 +10,7 @@ from classifier.author import identify
 from classifier.author.scoring import Author, Score, as_author, score
 from classifier.author.training import TooFewLabels, cross_validate, fit
 from classifier.model_folder import check_destination
-from harvester.author_labels import read_labelled_titles
+from harvester.authors.labels import read_labelled_titles
 from harvester.errors import InputError
 from harvester.files import display_name
 

@@ -13,7 +13,8 @@ import prawcore
 from harvester.coverage import Span
 from harvester.errors import InputError
 from harvester.sources.base import RawPost, parse_post
-from harvester.sources.service import USER_AGENT, Busy, Host, Page, Refusal, SourceError
+from harvester.sources.network.host import USER_AGENT, Busy, Host
+from harvester.sources.network.source import Page, Refusal, SourceError
 
 PAGE = 100
 _NEEDS = (

@@ -13,8 +13,9 @@ import requests
 from harvester.coverage import Span
 from harvester.errors import InputError
 from harvester.sources.base import parse_post
-from harvester.sources.paging import Reply, read_span
-from harvester.sources.service import USER_AGENT, Busy, Host, Page, Refusal, SourceError
+from harvester.sources.network.host import USER_AGENT, Busy, Host
+from harvester.sources.network.paging import Reply, read_span
+from harvester.sources.network.source import Page, Refusal, SourceError
 
 PAGE = 100
 SMALLEST_PAGE = 10

@@ -2,26 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from pkgutil import resolve_name
 from time import time
 
 from harvester import coverage, store
 from harvester.console import log, progress
 from harvester.coverage import Coverage, Span, iso, union, without
-from harvester.errors import InputError
 from harvester.funnel import UNREADABLE
 from harvester.pipeline import Intake
-from harvester.sources import pending
 from harvester.sources.base import RawPost, Selection
-from harvester.sources.service import Listing, Page, Refusal, Source, SourceError
+from harvester.sources.network import pending
+from harvester.sources.network.source import Listing, Page, Refusal, Source, SourceError
 from harvester.workspace import migrate
-
-SOURCES = {
-    "arctic-shift": "harvester.sources.archives:ArcticShift",
-    "pullpush": "harvester.sources.archives:PullPush",
-    "pushshift": "harvester.sources.archives:Pushshift",
-    "reddit": "harvester.sources.reddit:Reddit",
-}
 
 DAY = 86_400
 FIRST_RUN = 30 * DAY
@@ -32,13 +23,6 @@ TRAILING = 7 * DAY
 # A listing that ends sooner than this has probably shown all that a subreddit holds.
 LONG_LISTING = 400
 LOOK_UP = 100  # ids in one request
-
-
-def open_source(name: str, api_url: str | None = None) -> Source:
-    """Checks the name, the URL and any credentials. Nothing is sent yet."""
-    if name not in SOURCES:
-        raise InputError(f"there is no source {name!r}; choose from {', '.join(SOURCES)}")
-    return resolve_name(SOURCES[name])(api_url)
 
 
 def harvest_network(
@@ -90,15 +74,19 @@ class _Run:
         """Takes posts at once, since they would leave the listing before they settle."""
         wanted = self._wanted(known, self._now + 1)
         trailing = Span(min(wanted.start, self._now - TRAILING), wanted.end)
-        # With no cursor to reach, a listing that simply ends is no sign that posts were missed.
+        # With no cursor to reach, a short listing that ends is no sign that posts were missed.
         read = known.spans("read")
         owed = wanted.within(Span(read[0].end if read else wanted.end, wanted.end))
         known.add("asked", owed)
-        self._listed = 0
         spans = union([wanted if self._ranged else trailing])
         finished = self.attempt(f"r/{known.subreddit}", partial(self._read, known, spans))
-        if not finished or (self._ranged and self._listed >= LONG_LISTING):
+        if not finished or self._listed >= LONG_LISTING:
             known.add("asked", owed := wanted)
+        elif self._ranged and self._listed and (short := without([wanted], known.spans("read"))):
+            log(
+                f"reddit lists no post of r/{known.subreddit} before {iso(short[0].end)}; "
+                "if there are any, --source arctic-shift has them"
+            )
         self._report_gaps(known, owed, finished)
 
     def settle(self, source: Listing) -> None:
@@ -132,6 +120,7 @@ class _Run:
         return Span(read[-1].end if read else self._now - FIRST_RUN, end)
 
     def _read(self, known: Coverage, spans: list[Span]) -> None:
+        self._listed = 0
         with progress(f"r/{known.subreddit}", _seconds(spans)) as advance:
             for span in spans:
                 selection = Selection((known.subreddit,), span.start, span.end)
@@ -142,6 +131,12 @@ class _Run:
                     done = _seconds(read.within(span) for read in known.spans("read"))
                     advance(done - shown)
                     shown = done
+        if spans and not self._listed:
+            # A mistyped name, or an archive that has stopped collecting, looks like a quiet week.
+            log(
+                f"{known.source} has no posts of r/{known.subreddit} from {iso(spans[0].start)} "
+                f"to {iso(spans[-1].end)}; if that surprises you, check the name and the dates"
+            )
 
     def _store(self, known: Coverage, page: Page, posts: list[RawPost]) -> None:
         young = [post for post in posts if post.created >= self._settled_before]

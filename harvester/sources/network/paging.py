@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from harvester.coverage import Span, without
 from harvester.sources.base import RawPost
-from harvester.sources.service import Page, SourceError
+from harvester.sources.network.source import Page, SourceError
+
+TRIES_AT_A_SECOND = 6  # whose page comes back cut short
 
 
 class Reply(NamedTuple):
@@ -29,21 +31,27 @@ def read_span(name: str, ask: Callable[[int, int], Reply], span: Span) -> Iterat
     seen: dict[str, RawPost] = {}
     bad_rows: set[str] = set()
     crowded: list[Span] = []  # seconds that may hold more posts than one page does
-    doubtful, longest = None, 0
+    # An archive may send less than we ask for. So a short page that ends at the cursor's second
+    # holds the span's last posts, or else was cut short; only later replies can tell which.
+    doubtful: Span | None = None
+    doubtful_size = longest = tries = 0
 
     def claim(end: int) -> list[Span]:
         return without([Span(claimed, end).within(span)], crowded)
 
-    while cursor < span.end:
+    while True:
         try:
-            reply = ask(cursor - margin, span.end)
+            reply = ask(cursor - margin, span.end) if cursor < span.end else Reply([], [], False)
+            if doubtful and not reply.posts and 1 < doubtful_size == longest:
+                crowded += [doubtful] if _is_cap(ask, doubtful, longest) else []
         except SourceError:
-            yield Page([], claim(min(cursor, doubtful.start) if doubtful else cursor))
+            yield Page([], claim(doubtful.start if doubtful else cursor))
             raise
+        unreadable = len(set(reply.unreadable) - bad_rows)
         if not reply.posts:
             if reply.full:
                 raise SourceError(f"{name} sent a page of rows that are not posts; check --api-url")
-            yield Page([], claim(span.end), len(set(reply.unreadable) - bad_rows))
+            yield Page([], claim(span.end), unreadable)
             return
         times = [post.created for post in reply.posts]
         _check_range(name, times, Span(cursor, span.end))
@@ -51,13 +59,15 @@ def read_span(name: str, ask: Callable[[int, int], Reply], span: Span) -> Iterat
         longest = max(longest, len(times))
 
         covered = []
+        if doubtful and last >= cursor:  # Later posts exist, so it was cut short.
+            if (tries := tries + 1) < TRIES_AT_A_SECOND:
+                cursor, doubtful = doubtful.start, None
+                continue
+            crowded.append(doubtful)
         if last > cursor or (doubtful and last == cursor):
-            if doubtful:  # Later posts exist, so the page that ended at that second was cut short.
-                crowded.append(doubtful)
-            covered, claimed, doubtful = claim(cursor), cursor, None
-        fresh = _unseen(reply.posts, seen)
-        unreadable, bad_rows = set(reply.unreadable) - bad_rows, bad_rows | set(reply.unreadable)
-        yield Page(fresh, covered, len(unreadable))
+            covered, claimed, doubtful, tries = claim(cursor), cursor, None, 0
+        bad_rows.update(reply.unreadable)
+        yield Page(_unseen(reply.posts, seen), covered, unreadable)
 
         if last > cursor:
             cursor = last
@@ -66,11 +76,16 @@ def read_span(name: str, ask: Callable[[int, int], Reply], span: Span) -> Iterat
         else:
             if reply.full:
                 crowded.append(Span(cursor, cursor + 1))
-            elif len(times) == longest:  # An archive may cap its pages below what we ask.
-                doubtful = Span(cursor, cursor + 1)
+            else:
+                doubtful, doubtful_size = Span(cursor, cursor + 1), len(times)
             cursor += 1
         seen = {key: post for key, post in seen.items() if post.created >= cursor - 1}
-    yield Page([], claim(span.end))
+
+
+def _is_cap(ask: Callable[[int, int], Reply], second: Span, size: int) -> bool:
+    """Whether a second's posts fill a page: adding all earlier posts makes the reply no longer."""
+    wider = ask(0, second.end).posts
+    return len(wider) <= size and any(post.created < second.start for post in wider)
 
 
 def _check_range(name: str, times: list[int], asked: Span) -> None:

@@ -1,20 +1,19 @@
-"""What every network source shares: its interface, its failures, its pace and its retries."""
+"""How a service is asked: at its own pace, and again only while it says that it is busy."""
 
 import ipaddress
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import metadata
 from time import monotonic, sleep
-from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from harvester.console import log
-from harvester.coverage import Span
-from harvester.errors import InputError, TryAgain
-from harvester.sources.base import RawPost
+from harvester.errors import InputError
+from harvester.sources.network.source import Refusal, SourceError
 
 T = TypeVar("T")
 
@@ -23,37 +22,6 @@ TRIES = 6
 LONGEST_WAIT = 15 * 60  # seconds; Reddit's rate window is ten minutes
 FIRST_BACKOFF = 2.0
 FIRST_LOOPBACK_BACKOFF = 0.1
-
-
-class Page(NamedTuple):
-    posts: list[RawPost]
-    covered: list[Span]  # spans whose every post has now been yielded
-    unreadable: int = 0
-
-
-class Source(Protocol):
-    name: str
-    # Says why a span that was read to its end may still not be covered, and what to do.
-    why_incomplete: str
-
-    def pages(self, subreddit: str, span: Span) -> Iterator[Page]:
-        """Yields the span's posts, each once, and maybe others; or some, then `SourceError`."""
-
-
-@runtime_checkable
-class Listing(Source, Protocol):
-    """A source that shows only the newest posts, but can be asked about a post later."""
-
-    def look_up(self, ids: Sequence[str]) -> list[RawPost]:
-        """The present state of up to 100 posts. One that is gone may be left out."""
-
-
-class SourceError(TryAgain):
-    """This subreddit could not be read. The next may still be."""
-
-
-class Refusal(SourceError):
-    """The service does not want us as a client, so nothing more is asked of it."""
 
 
 class Busy(SourceError):

@@ -1,0 +1,23 @@
+"""The services that posts can be fetched from. Each is imported only when it is chosen."""
+
+from pkgutil import resolve_name
+
+from harvester.errors import InputError
+from harvester.sources.network.run import harvest_network
+from harvester.sources.network.source import Source
+
+__all__ = ["SOURCES", "harvest_network", "open_source"]
+
+SOURCES = {
+    "arctic-shift": "harvester.sources.network.archives:ArcticShift",
+    "pullpush": "harvester.sources.network.archives:PullPush",
+    "pushshift": "harvester.sources.network.archives:Pushshift",
+    "reddit": "harvester.sources.network.reddit:Reddit",
+}
+
+
+def open_source(name: str, api_url: str | None = None) -> Source:
+    """Checks the name, the URL and any credentials. Nothing is sent yet."""
+    if name not in SOURCES:
+        raise InputError(f"there is no source {name!r}; choose from {', '.join(SOURCES)}")
+    return resolve_name(SOURCES[name])(api_url)
