@@ -15,7 +15,7 @@ from classifier.author.scoring import Author, as_author, score
 from classifier.author.training import LabelledTitle, cross_validate, fit
 from classifier.tokens import find_tokens
 from classifier.tokens.people import PEOPLE
-from harvester.author_labels import read_labelled_titles
+from harvester.authors.labels import read_labelled_titles
 from harvester.cleaning import clean_body, clean_title
 from harvester.files import open_text
 

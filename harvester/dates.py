@@ -8,6 +8,7 @@ from harvester.errors import InputError
 _EPOCH = re.compile(r"\d{9,10}(\.\d*)?")
 _EPOCH_MILLISECONDS = re.compile(r"\d{12,13}(\.0*)?")
 _YEAR_FIRST = re.compile(r"\d{4}")
+_NO_DATE = re.compile(r"\d{6}$|\d{4}[-/. ](1[3-9]|[23]\d)[-/. ]\d")
 _EXAMPLE = "write it as year-month-day, such as 2023-04-30"
 
 
@@ -43,7 +44,8 @@ def _parse_freely(text: str) -> datetime:
             )
     except (ValueError, OverflowError, parser.UnknownTimezoneWarning):
         month_first = day_first = default
-    if month_first.year < 1970:
+    # dateutil would take 201012 for 20 October 2012, and 2023-13-01 for 13 January.
+    if month_first.year < 1970 or _NO_DATE.match(text):
         raise InputError(f"{text[:40]!r} is not a date; {_EXAMPLE}")
     if month_first != day_first and not _YEAR_FIRST.match(text):
         raise InputError(f"the day and month of {text[:40]!r} could be either way; {_EXAMPLE}")

@@ -142,7 +142,7 @@ def _pseudonyms(key: Key, posts: Sequence[str], authors: Sequence[str]) -> list[
             )
         names.append(key.post(found[1]))
     for written in authors:
-        text = written.strip().lower()
+        text = written.strip().lower().replace("\\_", "_")  # as Markdown writes it
         found = _USERNAME.fullmatch(text) or _USER_LINK.search(text)
         if not found:
             raise InputError(

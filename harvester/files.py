@@ -39,6 +39,10 @@ _ZSTD_MAGIC = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # a fram
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+class NoHeader(InputError):
+    """No line near the top of a table names the required columns."""
+
+
 def decompressed(stream: IO[bytes]) -> Any:
     """The stream's content, unpacked if its first bytes say that it is compressed."""
     buffered: Any = stream if hasattr(stream, "peek") else io.BufferedReader(stream)  # type: ignore[type-var]
@@ -138,10 +142,14 @@ def json_records(text: TextIO, name: str, record: type[T]) -> Iterator[tuple[int
         if "\\ud" in line or "\\uD" in line:
             fields = {key: _encodable(value) for key, value in fields.items()}
         fields = {key.strip().lower(): value for key, value in fields.items()}
-        try:
-            yield number, msgspec.convert(fields, record, strict=False)
-        except msgspec.ValidationError as error:
-            raise InputError(f"{name}, line {number}: {error}; mend that line") from None
+        yield number, typed(fields, record, f"{name}, line {number}")
+
+
+def typed(fields: Mapping[str, Any], record: type[T], place: str) -> T:
+    try:
+        return msgspec.convert(fields, record, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{place}: {error}; mend that line") from None
 
 
 def _encodable(value: object) -> object:
@@ -170,7 +178,7 @@ def csv_rows(
                 # Left to the reader again, so that it counts the header's line.
                 yield from _rows(chain([line], lines), name, separator, columns, above)
                 return
-    raise InputError(
+    raise NoHeader(
         f"{name} has no header that names the columns {', '.join(required)}; add or rename them"
     )
 

@@ -11,16 +11,19 @@ from classifier.author.model import AuthorModel, shipped_model
 from classifier.author.roles import Role, read_roles
 from classifier.tokens.folding import fold
 from classifier.tokens.genders import UNKNOWN, binary_side
-from classifier.tokens.grammar import AgeRange, Token, tokens_in
+from classifier.tokens.grammar import REACH, AgeRange, Token, tokens_in
 
 ADULT_AGE = 18
+_OLDEST_PUPIL = 19
 
 NOT_STATED = "author not stated"
 AMBIGUOUS = "author ambiguous"
 DISAGREE = "title and body disagree"
 
 # A title's lone tag is the author's by custom. A body must say so in the first person.
-_ROLES_IN_BODY = {Role.SELF, Role.SHARED, Role.MY, Role.OPENING}
+_FIRST_PERSON = {Role.SELF, Role.SHARED, Role.MY}
+_ROLES_IN_BODY = {*_FIRST_PERSON, Role.OPENING}
+_UNATTACHED = {Role.OPENING, Role.CLOSING, Role.LOOSE}
 _UNDECIDED = {
     Role.ONE_OF_SEVERAL,
     Role.MY_NOUN_FITS,
@@ -31,6 +34,11 @@ _UNDECIDED = {
 }
 _POSSIBLE = 0.2  # odds at which a token that is not chosen still leaves doubt
 _QUOTATION = re.compile(r'"(?<![\w.,!?]")[^"\n]{1,400}"')
+# Speech with no double quotation marks: `he said: I'm 45`, `she wrote 'I am 45'`.
+_SPEECH_OPENS = re.compile(
+    r"(?:\b(?:he|she|they) (?:said|says|wrote|texted|replied)(?: me)?[:,] |[ :]')i(?:'?m| am) "
+    r"[a-z ]{0,12}$"
+)
 
 
 class Identification(msgspec.Struct):
@@ -51,7 +59,9 @@ class _Statement(msgspec.Struct):
 
     author: Identification
     doubtful: list[Token] = []  # tokens that were not chosen and yet may be the author's
-    hints_at_minor: bool = False
+    first_person: bool = False  # the age hangs on "I" or "my", and not on custom
+    at_school: bool = False  # "I'm in high school"
+    maybe_minor: bool = False  # an age under 18 may be the author's
 
 
 _SILENCE = _Statement(Identification(abstained=NOT_STATED))
@@ -73,11 +83,20 @@ def identify(
 def _identify(title: str, body: str, model: AuthorModel) -> Identification:
     in_title = _read(title, "title", model)
     in_body = _read(body, "body", model) if body else _SILENCE
-    said = in_title.author.minor or in_body.author.minor
-    hinted = in_title.hints_at_minor or in_body.hints_at_minor
     author = _combined(in_title, in_body)
-    author.minor = said or (hinted and not _years(author))
+    author.minor = _is_minor(author, in_title, in_body)
     return author
+
+
+def _is_minor(author: Identification, title: _Statement, body: _Statement) -> bool:
+    """A weak sign is outweighed only by an adult age that is sure, and that fits it."""
+    years = _years(author)
+    if title.author.minor or body.author.minor:
+        return True
+    if (title.at_school or body.at_school) and not (years and years[0] <= _OLDEST_PUPIL):
+        return True
+    is_sure = years and (title.first_person or body.first_person)
+    return (title.maybe_minor or body.maybe_minor) and not is_sure
 
 
 def _combined(title: _Statement, body: _Statement) -> Identification:
@@ -108,11 +127,11 @@ def _read(written: str, place: str, model: AuthorModel) -> _Statement:
     text = fold(written)
     tokens = tokens_in(text)
     author = Identification(abstained=NOT_STATED, tokens=tokens)
-    author.minor, hinted = signs_of_a_minor(text)
+    author.minor, at_school = signs_of_a_minor(text)
     if not tokens:
-        return _Statement(author, [], hinted)
+        return _Statement(author, at_school=at_school)
 
-    if place == "body" and '"' in text:
+    if place == "body":
         tokens = _unquoted(text, tokens)
     readings = read_roles(text, tokens)
     candidates, doubtful = [], []
@@ -134,7 +153,14 @@ def _read(written: str, place: str, model: AuthorModel) -> _Statement:
         author.abstained = AMBIGUOUS
     # "I (17F)" counts even where a second "I" contradicts it.
     author.minor |= _any_minor(chosen + [t for _, t, role in candidates if role == Role.SELF])
-    return _Statement(author, [] if chosen else doubtful, hinted or _any_minor(doubtful))
+    unattached = [token for _, token, role in candidates if role in _UNATTACHED]
+    return _Statement(
+        author,
+        [] if chosen else doubtful,
+        any(t.is_author and t.youngest and role in _FIRST_PERSON for _, t, role in candidates),
+        at_school,
+        _any_minor(doubtful + unattached),
+    )
 
 
 def _unquoted(text: str, tokens: list[Token]) -> list[Token]:
@@ -142,7 +168,15 @@ def _unquoted(text: str, tokens: list[Token]) -> list[Token]:
     quoted = bytearray(len(text))
     for match in _QUOTATION.finditer(text):
         quoted[match.start() : match.end()] = b"\1" * len(match[0])
-    return [t for t in tokens if not quoted[t.start] or t.form == "bracketed"]
+    return [
+        token
+        for token in tokens
+        if token.form == "bracketed"
+        or not (
+            quoted[token.start]
+            or _SPEECH_OPENS.search(text, max(0, token.start - REACH), token.start)
+        )
+    ]
 
 
 def _choose(

@@ -2,7 +2,6 @@
 
 import re
 from enum import StrEnum
-from itertools import pairwise
 from typing import NamedTuple
 
 from classifier.tokens.genders import UNKNOWN, binary_side
@@ -60,9 +59,21 @@ _ENDS_NOUN_PHRASE = (
 )
 _LABELS = word_set(
     "a an update updated final re advice help serious nsfw aita wibta tldr long post urgent "
-    "hi hey hello so ok okay well reddit all everyone guys throwaway background context"
+    "hi hey hello so ok okay well reddit all everyone guys throwaway background context age"
 )
-_AS_A = re.compile(r"\b(?:i|me) as (?:an?|his|her|their) ")  # "should I as her mother (48F)"
+# Authors name themselves by a noun too: "should I as her mother (48F)", "dating as a mum (30F)".
+_AS_A = re.compile(r"\b(?:(?:i|me) as (?:his|her|their)|(?<!such )as an?) ")
+# "As a 16 year old I rowed" is about another time; "as a 25 year old I think" is not.
+_I_NOW = re.compile(
+    r"(?:, )?i(?:'?m|'ve| am| feel| find| have| know| think| want| need| do| don't| can)\b"
+)
+# An opening tag is not the author's if it is the subject: "26M keeps texting me".
+_DOES_TO_ME = re.compile(
+    r"(?:[a-z]+ed|is|has|was|keeps|wants|says|likes|loves|hates|thinks|ignores|won't|doesn't"
+    r"|told|left|made|sent|said|broke)(?: (?!(?:and|but|by|my|i|please|help) )[a-z]+){0,3}? me\b"
+)
+_RELATIVE_CLAUSE = re.compile(r"(?:that |who )?i(?:'?m|'?ve)?(?: (?!(?:me|my|and)\b)[a-z]+){1,4}")
+_COUNTS = word_set("two three four five 2 3 4 5")
 _TOO_YOUNG_TO_POST = 10
 
 
@@ -129,7 +140,7 @@ def _role(
         return Role.SHARED
     if owner.both and owner.kind != "pronoun":
         return _role_of_both(token, left)
-    if owner.kind == "person" and _AS_A.search(" ".join(left[-5:])):
+    if owner.kind == "person" and _is_the_author_as(left[-12:]):
         return Role.AS_A
     if owner.kind in ("person", "pronoun", "possessor"):
         named = PEOPLE.get(owner.word)
@@ -142,14 +153,15 @@ def _role(
     if owner.kind == "my":
         return _role_after_my(token, person, has_own_token)
     if owner.kind == "article" and owner.word == "as":
-        return Role.AS_A
-    opens = is_first and all(w in _LABELS or w in ADJECTIVES or not w[0].isalpha() for w in left)
+        return Role.SELF if _I_NOW.match(" ".join(right[:3])) else Role.AS_A
+    heading = left[2:] if left[:2] in (["update", "to"], ["update", "on"]) else left
+    opens = is_first and all(w in _LABELS or w in ADJECTIVES or not w[0].isalpha() for w in heading)
     if person and right[0] in PEOPLE and not has_own_token and not clashes(token, person):
         # "[24M] Friend is cross" has the author's tag; "24M friend is cross" does not.
         is_tag = opens and token.form == "bracketed" and not person.gender
         return Role.OPENING if is_tag else Role.BEFORE_NOUN
     if opens:
-        return Role.OPENING
+        return Role.OTHER if _DOES_TO_ME.match(" ".join(right[:5])) else Role.OPENING
     if (described := _person_described(left)) and not clashes(token, described):
         return Role.OTHER
     if owner.kind == "article" or (left and left[-1] in PREPOSITIONS):
@@ -158,6 +170,18 @@ def _role(
         return Role.IN_PASSING
     at_the_end = not following and all(word in _LABELS or not word[0].isalpha() for word in right)
     return Role.CLOSING if at_the_end else Role.LOOSE
+
+
+def _is_the_author_as(words: list[str]) -> bool:
+    """Whether the words end in "as a ... mother", and the role is not said to be another's."""
+    before, *after = _AS_A.split(" ".join(words), maxsplit=1)
+    if not after or not _ENDS_NOUN_PHRASE.isdisjoint(after[0].split()):
+        return False
+    if words[-1] == "friend":  # In "he sees me as a friend (26M)" the tag is as likely his.
+        return False
+    lead = before.split()
+    subject_or_object = [] if "i" in lead[-2:] else lead[:2] + lead[-1:]
+    return not any(word in PEOPLE or word in PRONOUNS for word in subject_or_object)
 
 
 def _role_of_both(token: Token, left: list[str]) -> Role:
@@ -214,8 +238,13 @@ def _person_described(left: list[str]) -> Person | None:
     """The person whose description a token ends: "boyfriend of two years (25M)"."""
     for position in range(len(left) - 2, max(-1, len(left) - 9), -1):
         if (word := left[position]) in PEOPLE:
-            is_theirs = word.endswith("'s") and position == len(left) - 2  # "dad's car (56M)"
-            return PEOPLE[word] if is_theirs or _is_description(left[position + 1 :]) else None
+            rest = left[position + 1 :]
+            is_theirs = (
+                word.endswith("s") and word != "guys" and len(rest) == 1
+            )  # "dad's car (56M)"
+            # "the girl I like (24F)", but not "I told my sister I left (24F)"
+            is_clause = "my" not in left[:position] and _RELATIVE_CLAUSE.fullmatch(" ".join(rest))
+            return PEOPLE[word] if is_theirs or is_clause or _is_description(rest) else None
     return None
 
 
@@ -233,7 +262,10 @@ def _group_roles(group: list[Token], left: list[str], right: list[str]) -> list[
     others = [Role.OTHER] * len(group)
     named = PEOPLE.get(owner.word) if owner.kind == "person" else None
     with_author = not {"me", "i", "myself"}.isdisjoint(left[-5:])
-    if owner.kind == "pronoun" or owner.word == "mine":
+    # One "he" or "she" cannot own two tokens.
+    if (owner.kind == "pronoun" and not PRONOUNS[owner.word]) or owner.word == "mine":
+        return others
+    if owner.earlier == "of" and owner.word in _COUNTS:  # "father of two (5M, 14F)"
         return others
     if named and (named.plural or ("and" in left[-4:] and not with_author)):
         return others
@@ -255,14 +287,18 @@ def _group_roles(group: list[Token], left: list[str], right: list[str]) -> list[
 
 def _other_person(words: list[str]) -> str | None:
     """The gender of the person whom a title is about, if it names just one."""
-    people = [  # "his wife" is a third person
-        PEOPLE[word]
-        for before, word in pairwise(["", *words])
-        if word in PEOPLE and before not in ("his", "her", "their")
-    ]
+    people = [PEOPLE[word] for at, word in enumerate(words) if _is_second_person(words, at)]
     genders = (
         {person.gender for person in people if person.generation == "partner" and person.gender}
         or {gender for word in words if (gender := PRONOUNS.get(word))}
         or {p.gender for p in people if p.gender and p.generation == "any" and not p.plural}
     )
     return genders.pop() if len(genders) == 1 else None
+
+
+def _is_second_person(words: list[str], at: int) -> bool:
+    """Whether the word is for a person, and not for a third: "his wife", "has a new girlfriend"."""
+    if words[at] not in PEOPLE or (at and words[at - 1] in ("his", "her", "their")):
+        return False
+    before = words[max(0, at - 4) : at]
+    return "my" in before or not ("a" in before and {"has", "had"}.intersection(before))

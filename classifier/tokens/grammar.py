@@ -152,12 +152,20 @@ def _read_age(
     if _COUPLE.fullmatch(written):
         owner.both = owner.kind not in ("person", "we")  # "30s M/F"
     writer = patterns.THE_WRITER.match(text, end)
-    if writer and (
-        writer["me"] or owner.kind in ("start", "break", "word") or owner.word == "guys"
-    ):
+    if writer and (writer["me"] or _introduces_the_writer(text, token)):
         owner.kind = "self"  # "25F here"
     token.end += split and text.startswith((")", "]"), end)
     return token
+
+
+def _introduces_the_writer(text: str, token: Token) -> bool:
+    """Tells "new mom (25F) here" from "I brought my mom (55F) here"."""
+    if token.owner.kind in ("start", "break", "word") or token.owner.word == "guys":
+        return True
+    opening = patterns.OPENING_NOUN.search(text, max(0, token.start - REACH), token.start)
+    return (
+        token.owner.kind == "person" and bool(opening) and "here" in text[token.end : token.end + 8]
+    )
 
 
 def _owner(text: str, start: int, floor: int = 0) -> Owner:

@@ -33,7 +33,7 @@ _COPULAS = word_set("am is are turned being aged age ages in")
 _WITH_COPULA = word_set("i'm im iam iama we're he's she's hes shes they're who's")
 _ADVERBS = word_set(
     "only just now currently also still already both all recently actually "
-    "barely young older pretty quite very"
+    "barely young older pretty quite very really technically literally honestly legally"
 )
 _LINKS = (_ADVERBS | _COPULAS | word_set(", : - = a an")) - {"in"}
 _POSSESSIVES = word_set("my our his her their")
@@ -43,13 +43,13 @@ _OTHER_TIME = word_set(
 )
 _UNREAL = word_set(
     "when if like until till unless once time whether before after pretend pretending "
-    "thinks thought believes believed assumes assumed"
+    "thinks thought believes believed assumes assumed says imagine suppose"
 )
 _I_AM = r"\b(?:i'?m|i am|iama) (?:(?:just|also|only|now|still) )?"
 # "I'm a straight guy, 22" and "I'm female and 23" give an age even as a bare number.
 _I_AM_A_MAN = re.compile(
     rf"{_I_AM}(?:an? )?(?:{ADJECTIVE},? ){{0,3}}"
-    r"(?:(?:(?:fe)?male|(?:wo)?man|guy|girl|dude|boy|lady|mom|dad|student),? "
+    r"(?:(?:[fm]|(?:fe)?male|(?:wo)?man|guy|girl|dude|boy|lady|mom|dad|student),? "
     r"(?:(?:and|of|in my|aged?) )?)?[(\[]?$"
 )
 _I_AM_A_NURSE = re.compile(rf"{_I_AM}an? ((?:[a-z-]+,? ?(?![a-z-])){{1,3}}) ?[(\[]?$")
@@ -120,11 +120,12 @@ def _is_a_noun_for_someone(word: str, earlier: str, text: str) -> bool:
 def _read_first_person(owner: Owner, words: list[str], links: list[str]) -> None:
     owner.kind = _SUBJECTS[owner.word]
     once_turned = "turned" in links and "just" not in links and "recently" not in links
-    owner.unreal = owner.copula and (owner.earlier in _UNREAL or once_turned)
-    if (
-        owner.word == "mine" and owner.earlier == "of" and len(words) > 1
-    ):  # "a friend of mine (24M)"
-        owner.kind = "person"
+    supposed = owner.earlier in _UNREAL or words[-2:] == ["as", "though"]
+    owner.unreal = owner.copula and (supposed or once_turned)
+    if owner.word == "mine" and owner.earlier == "of" and len(words) > 1:
+        owner.kind = "person"  # "a friend of mine (24M)"
+    elif owner.word == "my" and "age" in links and "is" in links:
+        owner.kind = "self"  # "my age is 24"
     elif owner.word in ("me", "myself") and owner.article and not owner.copula and "," not in links:
         owner.kind = "article"  # "found myself a 30 year old"
     elif owner.word == "me" and "is" in links:  # "the man who called me is 40"

@@ -60,6 +60,7 @@ AFTER = re.compile(
           | fm | t[fmw] | gq | w(?![ ]?(?:preg|[0-9]d|pp)) | x(?![0-9])
           | [ ,/]{{1,2}} (?: t[fm] | x | w | {NOUN} | (?:{ADJECTIVE}[ ,]{{1,2}}){{1,2}} {_MARKER} )
             (?=[ ]?[)\]])
+          | [ ]and[ ] (?: {WORD} | an?[ ](?:{WORD}|{NOUN}) ) (?=[ ]?[,.;!)\n]|$)
           | (?(old) ,? (?:[ ]and(?=[ ]{WORD}))? (?:[ ]{ADJECTIVE},?){{0,3}} [ ] (?:{WORD}|{NOUN})
                   | (?:[ ]{ADJECTIVE}){{0,2}} [ ]
                     (?: {WORD} | {NOUN} (?![ ](?!here|and|with|who)[a-z]) ) )
@@ -82,7 +83,7 @@ TWO_GENDERS = re.compile(r"[(\[] ?([fm]) {0,5}(?:[,&+]|and) {0,5}([fm])(?=[ ,;]{
 I_AM_A_WOMAN = re.compile(
     rf"""
     i(?<![a-z]i) (?:'?m|[ ]am) [ ] (?:also[ ])? (an?[ ])? (?:{ADJECTIVE},?[ ]){{0,3}}
-    ( (?:{WORD}[ ]){{0,2}} (?: {WORD} | (?(1){NOUN}|(?!)) ) )
+    ( (?:{WORD}[ ]){{0,2}} (?: {WORD} | [fm](?=[ ]and[ ][0-9]) | (?(1){NOUN}|(?!)) ) )
     (?= [ ]?[,.!;()\n] | $
       | [ ] (?:and|who|in|with|but|so|from|of|btw|by|if|myself|too|i|that|[0-9]+) \b )
     """,
@@ -93,12 +94,12 @@ _NOT_PLURALS = "was|has|hes|shes|its|this|his|yes|plus|does|always|sometimes|guy
 # What makes a plain number a count or a measure: a unit, or any plural noun.
 UNIT = re.compile(
     rf"""
-    ['"$€£] | /[0-9] | [ ]?[%°] | \+? [ -]?
-    (?: (?: to | or | and[ ]a[ ]half ) [ ] [0-9]{{0,3}} [ ]? [a-z]+s
+    ['"$€£] | [/+][0-9] | [ ]?[%°] | \+? [ -]?
+    (?: (?: to | or(?:[ ]so)? | and[ ]a[ ]half ) [ ] [0-9]{{0,3}} [ ]? [a-z]+s
       | year | yr | month | mo | mth | week | wk | day | hour | hr | h | minute | min
       | feet | foot | ft | cm | km | kg | lb | stone | inch | mile | pound | dollar | k | percent
       | grand | million | [ap]\.?m | o'clock | th | st | nd | rd | x | out[ ]of | of | again
-      | people | more | away | tall | ago | behind | ahead | short | late | overweight
+      | people | more | away | tall | ago | behind | ahead | short | late | overweight | sure
       | (?! (?:{_NOT_PLURALS})\b ) [a-z]+[^\Wsu]s
     ) \b
     """,
@@ -106,8 +107,9 @@ UNIT = re.compile(
 )
 # What makes `m`, `f` or `w` stand for metres, minutes, millions, Fahrenheit or weeks.
 MEASURED = re.compile(
-    r" (?:away|tall|long|high|deep|wide|apart|ago|later|late|outside|degrees|weather|race|sprint"
-    r"|run|walk|drive|dollars|views|followers|bra|rifle|motorway)\b"
+    r" (?:outside|degrees|weather|bra)\b|(?<!f) (?:away|tall|deep|wide|apart|ago|later|late|race"
+    r"|sprint|run|walk|drive|dollars|views|followers|rifle|motorway"
+    r"|long(?![ -](?:term|time|distance))|high(?![ -]school))\b"
 )
 AT_THE_TIME = re.compile(r"[ ,]{1,2}(?:at (?:the|that) time|back then|then ?[,)\]])")
 NOT_A_PERSON = re.compile(
@@ -117,6 +119,7 @@ NOT_A_PERSON = re.compile(
 THE_WRITER = re.compile(
     r"[)\]]? {0,2}(?:(?:over )?here\b|me\b(?! ?[(\[0-9,:])|(?P<me>[(\[](?:me|op|myself)[)\]]))"
 )
+OPENING_NOUN = re.compile(r"(?:^|[.!?:\n])\s*(?:(?!(?:my|our|his|her|the) )[a-z-]++ ?){1,3}[(\[]?$")
 NEXT_TAG = re.compile(r" ?(?:[)\]] ?)?[(\[] ?[a-z]{1,6}[ /,-]{0,2}[0-9]")
 
 OPEN_BRACKET = re.compile(r"[(\[][^()\[\]\n]*+\Z")

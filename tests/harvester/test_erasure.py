@@ -75,7 +75,8 @@ def test_no_byte_of_a_forgotten_post_remains_and_it_stays_out(workspace, read, w
 
 
 @pytest.mark.parametrize(
-    "written", ["twice_posted", "u/Twice_Posted", "https://www.reddit.com/user/Twice_Posted/posts/"]
+    "written",
+    ["twice_posted", r"u/Twice\_Posted", "https://www.reddit.com/user/Twice_Posted/posts/"],
 )
 def test_a_forgotten_author_stays_out_with_posts_not_yet_seen(workspace, read, written):
     assert forget(workspace, authors=[written]).erased == 2

@@ -94,7 +94,7 @@ def test_dates_as_people_write_them(written):
 
 
 @pytest.mark.parametrize(
-    "written", ["01/02/2024", "soon", "March", "", "2023-13-45", "12", "9" * 50]
+    "written", ["01/02/2024", "soon", "March", "", "2023-13-01", "201012", "12", "9" * 50]
 )
 def test_a_date_is_never_guessed(written):
     with pytest.raises(InputError, match="year-month-day"):

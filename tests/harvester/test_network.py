@@ -7,9 +7,11 @@ import socket
 import pytest
 
 from harvester.coverage import iso
+from harvester.errors import InputError
 from harvester.overview import overview
-from harvester.sources import network, service
-from harvester.sources.service import Host
+from harvester.sources.network import host, open_source
+from harvester.sources.network import run as network
+from harvester.sources.network.host import Host
 from harvester.workspace import Workspace
 from tests.harvester.invented_corpus import all_bytes, stored_posts
 from tests.harvester.servers import ArchiveServer, RedditServer, Reply, marker, post
@@ -26,7 +28,7 @@ SECRET = "invented-app-secret"
 def waits(monkeypatch):
     """The seconds that would have been slept."""
     asked = []
-    monkeypatch.setattr(service, "sleep", asked.append)
+    monkeypatch.setattr(host, "sleep", asked.append)
     monkeypatch.setattr("prawcore.sessions.FiniteRetryStrategy.sleep", lambda self: None)
     return asked
 
@@ -116,7 +118,7 @@ def test_a_lasting_failure_keeps_the_cursor_and_a_rerun_goes_on(run, workspace, 
     with ArchiveServer(spaced(9, T, DAY), page=4) as server:
         server.fault = lambda request: reply if len(server.requests) > 1 else None
         failed = run(server, *RANGE, status=1)
-        assert len(server.requests) == 1 + service.TRIES
+        assert len(server.requests) == 1 + host.TRIES
         assert waits == sorted(set(waits))
         assert f"answered {reply.status}" in failed.stderr
         (gap,) = failed.json["gaps"]
@@ -331,18 +333,18 @@ def test_each_of_reddits_errors_is_one_plain_message(run, path, reply, said):
     "url", ["127.0.0.1", "ftp://127.0.0.1", "http://me:hunter2@127.0.0.1", "http://127.0.0.1:x"]
 )
 def test_a_bad_url_is_refused_and_not_repeated(url):
-    with pytest.raises(service.InputError, match="a scheme and a host") as refused:
-        network.open_source("arctic-shift", url)
+    with pytest.raises(InputError, match="a scheme and a host") as refused:
+        open_source("arctic-shift", url)
     assert "hunter2" not in str(refused.value)
 
 
 def test_a_remote_host_is_paced_and_gets_no_credentials_in_the_clear(waits, monkeypatch):
-    monkeypatch.setattr(service, "monotonic", lambda: 100 + sum(waits))
-    host = Host("archive", "http://mirror.invalid", interval=4)  # Nothing is sent to it.
-    assert [host.call(itertools.count(n).__next__) for n in range(3)] == [0, 1, 2]
+    monkeypatch.setattr(host, "monotonic", lambda: 100 + sum(waits))
+    remote = Host("archive", "http://mirror.invalid", interval=4)  # Nothing is sent to it.
+    assert [remote.call(itertools.count(n).__next__) for n in range(3)] == [0, 1, 2]
     assert waits == [4, 4]
-    with pytest.raises(service.InputError, match="unencrypted"):
-        host.require_private()
+    with pytest.raises(InputError, match="unencrypted"):
+        remote.require_private()
 
 
 def test_a_listing_that_ends_before_the_cursor_leaves_a_gap_that_an_archive_fills(run, workspace):
@@ -367,6 +369,24 @@ def test_a_first_listing_reaches_back_thirty_days(run, workspace):
     with RedditServer([post(0, NOW - 31 * DAY), post(1, NOW - 29 * DAY)]) as server:
         assert run(server).json["gaps"] == []
     assert numbers(workspace) == [1]
+
+
+def test_a_first_listing_that_ends_early_says_so(run):
+    posts = [row | {"title": "No age"} for row in spaced(500, NOW - DAY, 10)]
+    with RedditServer(posts, depth=450) as server:
+        (gap,) = run(server, status=1).json["gaps"]
+    assert (gap["after"], gap["before"]) == (iso(NOW - 30 * DAY), iso(NOW - DAY + 501))
+
+
+def test_a_short_listing_says_how_far_back_it_reached(run):
+    with RedditServer([post(0, NOW - DAY)]) as server:
+        assert f"before {iso(NOW - DAY + 1)}" in run(server, "--after", T).stderr
+
+
+def test_a_subreddit_with_no_posts_is_pointed_out(run):
+    with ArchiveServer(spaced(2, T, 10)) as server:
+        result = run(server, *RANGE, subreddits=("relationships", "relatoinships"))
+    assert result.stderr.count("has no posts of") == 1 and "r/relatoinships" in result.stderr
 
 
 def test_reddit_posts_wait_encrypted_then_settle_or_are_erased(run, harvest, workspace, tmp_path):

@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import pytest
@@ -6,8 +7,8 @@ from hypothesis import strategies as st
 
 from harvester.coverage import Span, union, without
 from harvester.sources.base import RawPost
-from harvester.sources.paging import Reply, read_span
-from harvester.sources.service import SourceError
+from harvester.sources.network.paging import Reply, read_span
+from harvester.sources.network.source import SourceError
 
 
 def seconds(spans):
@@ -73,9 +74,30 @@ def test_a_failure_claims_nothing_unread():
 def test_an_archive_with_smaller_pages_than_asked_for_loses_nothing_silently():
     for seed in range(600):
         posts, _, ids, claimed = simulate(seed, capped=True)
-        # Only a later post can show that a page was cut short.
-        last = max((post.created for post in posts if post.created < 40), default=0)
-        assert {p.id for p in posts if p.created in claimed and p.created < last} <= set(ids)
+        assert {post.id for post in posts if post.created in claimed} <= set(ids)
+
+
+def read(posts, page_size):
+    def ask(after, before):
+        return Reply([p for p in posts if after < p.created < before][: page_size()], [], False)
+
+    pages = list(read_span("archive", ask, Span(10, 40)))
+    claimed = seconds(span for page in pages for span in page.covered)
+    return sum(len(page.posts) for page in pages), set(range(10, 40)) - claimed
+
+
+@pytest.mark.parametrize(
+    ("times", "result"),
+    [([10, 11, 12, 12], (4, set())), ([12, 12], (2, set())), ([10, *[12] * 5], (4, {12}))],
+)
+def test_the_last_second_is_a_gap_only_if_it_fills_a_capped_page(times, result):
+    assert read(posts_at(times), lambda: 3) == result
+
+
+def test_a_page_that_was_cut_short_once_is_asked_for_again():
+    sizes = itertools.cycle([2, 2, 6, 6])
+    posts = posts_at([10 + number // 3 for number in range(30)] + [30])
+    assert read(posts, sizes.__next__) == (31, set())
 
 
 @pytest.mark.parametrize("times", [[30, 31, 32], [30], [1, 2], [50, 51], [38, 45], [32, 31, 30]])
