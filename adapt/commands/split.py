@@ -2,11 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import msgspec
 import typer
 
+from adapt.commands.options import choose_model
+from adapt.models.base import Splitter
 from adapt.passages import Passage, read_passages
 from harvester.console import DEFAULT_WORKSPACE, WorkspaceOption
 
@@ -31,13 +33,11 @@ def split(
     """Split text into sentences.
 
     Plain text gives a sentence a line. JSON lines give a line each, with the record's `id` if it
-    has one and `sentences`, a list of start and end offsets.
+    has one, its `text`, and `sentences`, a list of start and end offsets.
 
     Example: harvest split posts.jsonl > sentences.jsonl
     """
-    from adapt.registry import choose_model
-
-    splitter = choose_model("splitter", model, group, workspace)
+    splitter = cast(Splitter, choose_model("splitter", model, group, workspace))
     for batch in read_passages(file, splitter.split):
         sys.stdout.buffer.write(b"".join(map(_lines, batch)))
     sys.stdout.buffer.flush()
@@ -47,4 +47,5 @@ def _lines(passage: Passage) -> bytes:
     if passage.line is None:
         return "\n".join([*passage.sentence_texts(), ""]).encode()
     known_as = {} if passage.id is None else {"id": passage.id}
-    return msgspec.json.encode({**known_as, "sentences": passage.sentences}) + b"\n"
+    record = {**known_as, "text": passage.text, "sentences": passage.sentences}
+    return msgspec.json.encode(record) + b"\n"

@@ -11,7 +11,7 @@ NEWLINE, SPACE, OTHER, STOP, COMMA, COLON, CLOSER, EMOJI, DIGIT, LOWER, UPPER = 
 KIND_BITS = 4
 KIND = 2**KIND_BITS - 1
 
-_PLAIN = str.maketrans("“”„«»‘’`´–—•。[]{}", '"""""\'\'\'\'--*.()()')
+_PLAIN = str.maketrans("“”„«»‘’`´–—•[]{}", '"""""\'\'\'\'--*()()')
 _KINDS = {".?!…": STOP, ",": COMMA, ":;": COLON, "\"')*_": CLOSER, "\n": NEWLINE}
 _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Emoji_Component}--\p{ASCII}]", regex.V1)
 # Filled as characters are met. Threads that race write the same values.
@@ -37,8 +37,6 @@ def _describe(character: str) -> tuple[int, str]:
         return EMOJI, "☺"
     if character.isalpha() or unicodedata.combining(character):
         return UPPER if character.isupper() else LOWER, character.lower()[0]
-    if character in "！？，：；（）":
-        character = unicodedata.normalize("NFKC", character)
     plain = character.translate(_PLAIN)
     default = SPACE if character.isspace() else OTHER
     return next((kind for marks, kind in _KINDS.items() if plain in marks), default), plain

@@ -72,12 +72,15 @@ class LinearSplitter(Splitter):
     def _examples(
         self, documents: Sequence[Document]
     ) -> tuple[Examples, NDArray, list[tuple[int, Sequence[str]]]]:
-        page = Page([document.text for document in documents])
-        cuts, features = self.candidates(page)
-        known, gold = page.judge(cuts, documents)
-        counts = np.diff(cuts[known].searchsorted(page.starts)).tolist()
-        domains = [(n, document.domains) for n, document in zip(counts, documents, strict=True)]
-        return Examples(features[known]), gold[known], [*domains]
+        rows, labels, counts = [], [], []
+        for page in pages([document.text for document in documents]):
+            cuts, features = self.candidates(page)
+            known, gold = page.judge(cuts, documents[len(counts) : len(counts) + len(page)])
+            rows.append(features[known])
+            labels.append(gold[known])
+            counts += np.diff(cuts[known].searchsorted(page.starts)).tolist()
+        domains = zip(counts, (document.domains for document in documents), strict=True)
+        return Examples(np.concatenate(rows)), np.concatenate(labels), [*domains]
 
 
 class PatternSplitter(LinearSplitter):

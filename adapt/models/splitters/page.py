@@ -30,6 +30,9 @@ class Page:
         self.characters = characters.describe(self.text)
         self.starts = np.array([*accumulate((len(t) + len(BREAK) for t in texts), initial=2)])
 
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
     def sentences(self, cuts: NDArray) -> list[list[Span]]:
         """The trimmed spans that the cuts and the paragraph breaks leave in each text."""
         kinds = (self.characters & characters.KIND).astype(np.uint8)
@@ -46,7 +49,7 @@ class Page:
     def judge(self, cuts: NDArray, documents: Sequence[Document]) -> tuple[NDArray, NDArray]:
         """Which cuts lie in the annotated sentences of this page's documents, and which end one."""
         inside, final = np.zeros((2, len(self.text) + 1), bool)
-        for origin, document in zip(self.starts.tolist(), documents, strict=False):
+        for origin, document in zip(self.starts[:-1].tolist(), documents, strict=True):
             for sentence in document.sentences:
                 inside[origin + sentence.start + 1 : origin + sentence.end + 1] = True
                 final[origin + sentence.end] = True

@@ -1,8 +1,14 @@
-"""The compiled loops that cut a page into pieces, describe each, and hash their features.
+"""The compiled loops that cut a page into pieces and describe each.
 
-A piece is a run of non-space characters, or part of one where a space may be missing
-(`early.` and `He` in `early.He`). A sentence can end only where a piece does.
+A piece is a run of non-space characters, or part of one where a space may be missing (`early.`
+and `He` in `early.He`). A sentence can end only where a piece does. A stretch is a run of pieces
+up to a closing mark or the end of a line.
+
+Saved models name these traits, so a trait's values must never change: add a new trait instead.
 """
+
+from functools import reduce
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -10,6 +16,7 @@ from numpy.typing import NDArray
 
 from adapt.models.splitters.characters import (
     CLOSER,
+    COMMA,
     DIGIT,
     EMOJI,
     KIND,
@@ -22,9 +29,14 @@ from adapt.models.splitters.characters import (
     UPPER,
 )
 
-# A stretch is a run of pieces up to a closing mark or the end of a line.
 TRAITS = (
-    "end",  # the offset after the piece
+    # Where it stands on the page.
+    "start",
+    "end",
+    "line",  # the offset at which its line starts
+    "gap",  # what follows: nothing, a space, a line break or a blank line
+    "open",  # whether it ends inside brackets or quotation marks
+    # How it is spelled.
     "word",  # from its first letter or digit to its last: lower case, no apostrophes, 0 for digits
     "suffix",  # the word's last three characters
     "length",  # of the word, up to 6
@@ -33,110 +45,50 @@ TRAITS = (
     "lead",  # the marks before the word
     "trail",  # the marks after the word
     "mark",  # the kind of those: none, full stop, ellipsis, comma...
-    "gap",  # what follows: nothing, a space, a line break or a blank line
-    "since",  # how many pieces of its stretch end here, roughly
-    "until",  # how many are still to come, roughly
+    # What is around it. Counts are rough.
+    "since",  # how many pieces of its stretch end here
+    "until",  # how many are still to come
     "opener",  # the first word of its stretch
     "closer",  # the mark and gap that end its stretch
-    "open",  # whether it ends inside brackets or quotation marks
-    "column",  # how far along its line it ends, roughly
-    "caps",  # whether all words of its stretch so far begin with a capital or a digit
-    "style",  # how long the stretches of its paragraph are, roughly
+    "caps",  # whether no word of its stretch so far is in lower case
+    "initial",  # the case of the first piece of its paragraph, and of its stretch
+    "run",  # how many pieces lie between the nearest marks of any kind on each side
+    "subject",  # whether it is a word such as "he" or "I'm", which often opens a clause
+    "clause",  # the word before the last subject since a mark: after "if", a sentence must go on
+    "depth",  # how many pieces ago that subject was
+    "style",  # how long the stretches of its paragraph are
+    "column",  # how far along its line it ends
+    "wrap",  # at a line's end: whether the next piece would have fitted, and the paragraph's width
+    "candidate",  # whether a cut after it is worth weighing
 )
-(
-    END, WORD, SUFFIX, LENGTH, SHAPE, CASE, LEAD, TRAIL, MARK, GAP,
-    SINCE, UNTIL, OPENER, ENDING, OPEN, COLUMN, CAPS, STYLE,
-) = range(len(TRAITS))  # fmt: skip
 GLUED, SPACED, LINE, PARAGRAPH = range(4)
 # Further cases and marks, numbered on from the kinds of character.
 CAPITALS, PRONOUN_I = 12, 13
 ELLIPSIS, EXCLAIMED, CLOSED = 12, 13, 16  # CLOSED is added when a quote or bracket follows
 
-_DOT, _DOTS, _SLASH, _AT, _I, _APOSTROPHE, _QUOTE, _OPENING, _CLOSING = map(ord, ".…/@i'\"()")
+_PIECE = np.dtype([(trait, np.uint32) for trait in TRAITS])
+_DOT, _DOTS, _SLASH, _AT, _W, _I, _APOSTROPHE, _QUOTE, _OPENING, _CLOSING = map(ord, ".…/@wi'\"()")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+_WORD_MIX = 0x1003F
 _ROUGHLY = np.searchsorted([1, 2, 3, 4, 6, 9, 13, 19, 28, 45, 70], np.arange(100))
+_LONG_RUN = int(_ROUGHLY[29])
+_SUBJECTS = "i im ive id he hes she shes we they theyre it its my"
+_SUBJECT_WORDS = tuple(
+    reduce(lambda word, letter: (word * _WORD_MIX + ord(letter)) & 0xFFFFFFFF, subject, 0)
+    for subject in _SUBJECTS.split()
+)
 
 
-@njit(nogil=True)
-def _mixed(state: int, value: int) -> int:
-    """Saved models depend on this never changing."""
-    return np.int64((np.uint64(state * 0x10001 + value + 1) * _MIX) >> np.uint64(32))
-
-
-@njit(nogil=True)
-def _piece_end(text: NDArray, start: int) -> int:
-    """Stops early before a letter that follows a closing mark, except in a link or `e.g.`."""
-    letters, marks, address = 0, 0, False
-    end = start
-    while text[end] & KIND > SPACE:
-        kind, plain = text[end] & KIND, text[end] >> KIND_BITS
-        if kind >= LOWER:
-            if marks > 1 and not address and text[end + 1] >> KIND_BITS != _DOT:
-                break
-            letters, marks = letters + 1, 0
-        elif kind in (STOP, EMOJI):
-            marks += 1 + (letters > 1 or plain != _DOT)
-            letters = 0
-        elif kind != CLOSER:
-            address |= plain in (_SLASH, _AT)
-            marks = 0
-        end += 1
-    return end
-
-
-@njit(nogil=True)
-def _spell(text: NDArray, start: int, end: int, piece: NDArray) -> None:
-    """Fills in the traits that a piece has by itself."""
-    first, last = start, end
-    while first < end and text[first] & KIND < DIGIT:
-        first += 1
-    while last > first and text[last - 1] & KIND < DIGIT:
-        last -= 1
-    word = suffix = shape = lead = trail = mark = previous = capitals = 0
-    for at in range(first, last):
-        kind, plain = text[at] & KIND, np.int64(text[at] >> KIND_BITS)
-        if plain != _APOSTROPHE:
-            word = (word * 0x1003F + plain) & 0xFFFFFFFF
-            suffix = (suffix << 8 | plain & 0xFF) & 0xFFFFFF
-        look = np.int64(kind) if kind >= DIGIT else plain
-        if look != previous:
-            shape, previous = _mixed(shape, look), look
-        capitals += kind == UPPER
-    for at in range(start, min(first, start + 2)):
-        lead = _mixed(lead, np.int64(text[at]))
-    case = np.int64(text[first if first < end else start] & KIND)
-    if first == end:
-        last, case = start, EMOJI if case == EMOJI else OTHER
-    elif case == UPPER and text[first] >> KIND_BITS == _I and text[first + 1] & KIND < DIGIT:
-        case = PRONOUN_I
-    elif case == UPPER and capitals > 1 and text[last - 1] & KIND == UPPER:
-        case = CAPITALS
-    for at in range(last, end):
-        kind, plain = text[at] & KIND, text[at] >> KIND_BITS
-        repeats = at > last and text[at] == text[at - 1]
-        if not repeats or (kind != EMOJI and (at < last + 2 or text[at] != text[at - 2])):
-            trail = _mixed(trail, np.int64(plain))
-        if kind == CLOSER:
-            mark |= CLOSED
-        elif plain == _DOTS or (plain == _DOT and repeats):
-            mark = ELLIPSIS
-        else:
-            mark = EXCLAIMED if kind == STOP and plain != _DOT else np.int64(kind)
-    piece[END], piece[WORD], piece[SUFFIX] = end, word if first < end else trail, suffix
-    piece[LENGTH], piece[SHAPE], piece[CASE] = min(last - first, 6), shape, case
-    piece[LEAD], piece[TRAIL], piece[MARK] = lead, trail, mark
-
-
-@njit(nogil=True)
-def _ends_stretch(piece: NDArray) -> bool:
-    mark = piece[MARK] % CLOSED
-    return piece[GAP] >= LINE or mark == STOP or mark >= ELLIPSIS
+def find_pieces(characters: NDArray) -> NDArray:
+    """A record of `TRAITS` for each piece of a page."""
+    # Room for the most pieces there could be. Memory that is never written costs nothing.
+    room = np.empty(len(characters), _PIECE)
+    return room[: _fill(characters, room)]
 
 
 @njit(nogil=True, cache=True)
-def find_pieces(text: NDArray, pieces: NDArray) -> int:
-    """Fills a row of traits for each piece of a page, and returns their number."""
-    count = at = line = stretch = paragraph = stretches = brackets = quoted = 0
+def _fill(text: NDArray, pieces: NDArray) -> int:
+    count = at = line = paragraph = bracketed = quoted = 0
     while at < len(text):
         start, newlines = at, 0
         while at < len(text) and text[at] & KIND <= SPACE:
@@ -144,54 +96,160 @@ def find_pieces(text: NDArray, pieces: NDArray) -> int:
                 newlines, line = newlines + 1, at + 1
             at += 1
         if count:
-            before = pieces[count - 1]
-            before[GAP] = min(SPACED + newlines, PARAGRAPH) if at > start else GLUED
-            if _ends_stretch(before):
-                caps = 1
-                for index in range(stretch, count):
-                    piece = pieces[index]
-                    caps &= piece[CASE] != LOWER
-                    piece[SINCE] = _ROUGHLY[min(index - stretch + 1, 99)]
-                    piece[UNTIL] = _ROUGHLY[min(count - index, 99)]
-                    piece[OPENER], piece[CAPS] = pieces[stretch, WORD], caps
-                    piece[ENDING] = before[MARK] * 4 + before[GAP]
-                stretch, stretches = count, stretches + 1
+            pieces[count - 1].gap = min(SPACED + newlines, PARAGRAPH) if at > start else GLUED
             if newlines > 1:
-                for index in range(paragraph, count):
-                    pieces[index, STYLE] = _ROUGHLY[min((count - paragraph) // stretches, 99)]
-                paragraph, stretches, brackets, quoted = count, 0, 0, 0
+                _survey_stretches(pieces[paragraph:count])
+                _survey_lines(pieces[paragraph:count])
+                paragraph, bracketed, quoted = count, 0, 0
         if at < len(text):
-            start, at = at, _piece_end(text, at)
-            piece = pieces[count]
+            piece, start, at = pieces[count], at, _piece_end(text, at)
             _spell(text, start, at, piece)
-            for inside in range(start, at if piece[LEAD] or piece[TRAIL] else start):
+            for inside in range(start, at if piece.lead or piece.trail else start):
                 plain = text[inside] >> KIND_BITS
                 if plain in (_OPENING, _CLOSING):
-                    brackets = plain == _OPENING and piece[LENGTH] > 0
+                    bracketed = plain == _OPENING and piece.length > 0
                 elif plain == _QUOTE:
                     quoted = inside < at - 1 and text[inside + 1] & KIND >= DIGIT
-            piece[OPEN], piece[COLUMN] = brackets + 2 * quoted, min((at - line) // 15, 9)
+            piece.start, piece.end, piece.line, piece.open = start, at, line, bracketed + 2 * quoted
             count += 1
     return count
 
 
-@njit(nogil=True, cache=True)
-def hash_features(pieces: NDArray, chosen: NDArray, parts: NDArray, features: NDArray) -> None:
-    """Fills a row for each chosen piece. A part is (feature, offset of a piece, trait).
+@njit(nogil=True)
+def _piece_end(text: NDArray, start: int) -> int:
+    """Stops early before a letter that follows a closing mark, except in a link or `e.g.`."""
+    letters, last_letter, marks, address = 0, 0, 0, False
+    end = start
+    while text[end] & KIND > SPACE:
+        kind, plain = text[end] & KIND, text[end] >> KIND_BITS
+        if kind >= LOWER:
+            if marks > 1 and not address and text[end + 1] >> KIND_BITS != _DOT:
+                break
+            www = letters == 2 and plain == last_letter == _W
+            letters, last_letter, marks, address = letters + 1, plain, 0, address or www
+        elif kind in (STOP, EMOJI):
+            # One full stop after one letter makes an initial, so it counts for less.
+            letters, marks = 0, marks + 1 + (letters > 1 or plain != _DOT)
+        elif kind != CLOSER:
+            marks, address = 0, address or plain in (_SLASH, _AT)
+        end += 1
+    return end
 
-    Nothing is seen across a blank line, so a paragraph is split alike wherever it stands.
-    """
-    for row, index in enumerate(chosen):
-        first = last = index
-        while first > max(index - 4, 0) and pieces[first - 1, GAP] != PARAGRAPH:
-            first -= 1
-        while last < index + 4 and pieces[last, GAP] != PARAGRAPH:
-            last += 1
-        state = 0
-        for part in range(len(parts)):
-            column, other = parts[part, 0], index + parts[part, 1]
-            if part == 0 or parts[part - 1, 0] != column:
-                state = column
-            value = np.int64(pieces[other, parts[part, 2]]) if first <= other <= last else -1
-            state = _mixed(state, value)
-            features[row, column] = state
+
+@njit(nogil=True)
+def _spell(text: NDArray, start: int, end: int, piece: Any) -> None:
+    first, last = start, end
+    while first < end and text[first] & KIND < DIGIT:
+        first += 1
+    while last > first and text[last - 1] & KIND < DIGIT:
+        last -= 1
+
+    word = suffix = shape = previous = capitals = 0
+    for at in range(first, last):
+        kind, plain = text[at] & KIND, np.int64(text[at] >> KIND_BITS)
+        if plain != _APOSTROPHE:
+            word = (word * _WORD_MIX + plain) & 0xFFFFFFFF
+            suffix = (suffix << 8 | plain & 0xFF) & 0xFFFFFF
+        look = np.int64(kind) if kind >= DIGIT else plain
+        if look != previous:
+            shape, previous = _mixed(shape, look), look
+        capitals += kind == UPPER
+    piece.word, piece.suffix, piece.shape, piece.length = word, suffix, shape, min(last - first, 6)
+
+    piece.subject = word in _SUBJECT_WORDS
+
+    piece.case = text[first if first < end else start] & KIND
+    if first == end:
+        last, piece.case = start, EMOJI if piece.case == EMOJI else OTHER
+    elif piece.case == UPPER and text[first] >> KIND_BITS == _I and text[first + 1] & KIND < DIGIT:
+        piece.case = PRONOUN_I
+    elif piece.case == UPPER and capitals > 1 and text[last - 1] & KIND == UPPER:
+        piece.case = CAPITALS
+
+    lead = trail = mark = 0
+    for at in range(start, min(first, start + 2)):
+        lead = _mixed(lead, np.int64(text[at]))
+    for at in range(last, end):
+        kind, plain = text[at] & KIND, np.int64(text[at] >> KIND_BITS)
+        repeats = at > last and text[at] == text[at - 1]
+        # Any number of emoji read as one, and of another mark as two.
+        if not repeats or (kind != EMOJI and (at < last + 2 or text[at] != text[at - 2])):
+            trail = _mixed(trail, plain)
+        if kind == CLOSER:
+            mark |= CLOSED
+        elif plain == _DOTS or (plain == _DOT and repeats):
+            mark = ELLIPSIS
+        else:
+            mark = EXCLAIMED if kind == STOP and plain != _DOT else np.int64(kind)
+    piece.lead, piece.trail, piece.mark = lead, trail, mark
+    if first == end:
+        piece.word = trail
+
+
+@njit(nogil=True)
+def _survey_stretches(paragraph: NDArray) -> None:
+    run = stretch = stretches = 0
+    for last in range(len(paragraph)):
+        mark, gap = paragraph[last].mark, paragraph[last].gap
+        if gap >= LINE or mark:
+            clause, subject = 0, run
+            for index in range(run, last + 1):
+                piece = paragraph[index]
+                if piece.subject:
+                    clause, subject = (
+                        np.int64(paragraph[index - 1].word) if index > run else 1,
+                        index,
+                    )
+                piece.run, piece.depth = _roughly(last - run + 1), _roughly(index - subject + 1)
+                piece.clause = clause
+            run = last + 1
+        if gap >= LINE or mark % CLOSED == STOP or mark % CLOSED >= ELLIPSIS:
+            caps = True
+            for index in range(stretch, last + 1):
+                piece = paragraph[index]
+                caps &= piece.case != LOWER
+                piece.since, piece.until = _roughly(index - stretch + 1), _roughly(last - index + 1)
+                piece.opener, piece.closer = paragraph[stretch].word, mark * 4 + gap
+                piece.caps, piece.initial = caps, paragraph[0].case * 16 + paragraph[stretch].case
+            stretch, stretches = last + 1, stretches + 1
+    style = _roughly(len(paragraph) // stretches)
+    for index in range(len(paragraph)):
+        piece = paragraph[index]
+        piece.style = style
+        piece.candidate = piece.gap != PARAGRAPH and _may_end(piece, paragraph[index + 1])
+
+
+@njit(nogil=True)
+def _may_end(piece: Any, following: Any) -> bool:
+    if piece.gap != SPACED or following.case != LOWER or following.lead:
+        return True
+    if following.subject and not piece.mark and piece.depth > 1:
+        return True
+    # Between other plain words, only where the writer seems to do without punctuation.
+    unpunctuated = piece.run >= _LONG_RUN or piece.closer // 4 == 0
+    return unpunctuated or (piece.mark != 0 and piece.mark != COMMA)
+
+
+@njit(nogil=True)
+def _survey_lines(paragraph: NDArray) -> None:
+    width = lines = 0
+    for piece in paragraph:
+        width, lines = max(width, np.int64(piece.end) - piece.line), lines + (piece.gap >= LINE)
+    for index in range(len(paragraph)):
+        piece = paragraph[index]
+        column = np.int64(piece.end) - piece.line
+        piece.column, piece.wrap = min(column // 15, 9), 0
+        if piece.gap == LINE:
+            needed = column + 1 + paragraph[index + 1].end - paragraph[index + 1].start
+            full = int(needed > width) + int(needed > 0.85 * width)
+            piece.wrap = _mixed(_mixed(full, min(width // 30, 5)), min(lines, 4))
+
+
+@njit(nogil=True)
+def _roughly(count: int) -> int:
+    return _ROUGHLY[min(count, len(_ROUGHLY) - 1)]
+
+
+@njit(nogil=True)
+def _mixed(state: int, value: int) -> Any:
+    return np.int64((np.uint64(state * 0x10001 + value + 1) * _MIX) >> np.uint64(32))

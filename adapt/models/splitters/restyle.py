@@ -8,15 +8,39 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
+from string import ascii_lowercase, ascii_uppercase
 
 from adapt.documents import Document, Sentence
 
-_TAILS = ("🙂", "🙂", "🙂🙂", ":)", ":(", ":/", ":D", ";)", "<3", "lol", "lol", "haha", "lmao")
-_BULLETS = ("- ", "* ", "-", "{}. ", "{}. ", "{}) ", "> ")
-_LABELS = ("TL;DR:", "tl;dr", "TLDR:", "TL;DR -", "**TL;DR:**", "Edit:", "EDIT:", "Update:", "PS.")
-_FULL_STOP = re.compile(r"(?<=\w\w)\.$")
-_CLOSED = re.compile(r"[.?!][\"”')]*$")
+# The splitter sees every emoji as the same character.
+_TAILS = (" 🙂", " 🙂", "🙂", " 🙂🙂", " :)", " :(", " :/", " :D", " <3", " lol", " lol", " haha")
+_ELLIPSES = ("..", "...", "…")
+_FADES = ("",) * 9 + _ELLIPSES
+_BULLETS = ("- ", "- ", "* ", "-", "• ", "🙂 ", "> ", "{0}. ", "{0}. ", "{0}) ", "{1}. ", "{1}) ")
+_LABELS = ("TL;DR", "tl;dr", "TLDR", "Edit", "EDIT", "Update", "UPDATE", "Edit 2", "Context", "PS")
+_LABEL_FORMS = ("{}:", "{}:", "{}:", "{}", "{} -", "**{}:**", "**{}**")
+_GREETINGS = ("Hi all,", "Hey guys,", "Hello everyone,", "Hi,")
+_REMARKS = ("Yes.", "No.", "Hi.", "Ok.", "Wow.", "Ugh.", "Why?", "So did I.", "I am 25.")
+# Posts name people by a letter more often than they give initials.
+_ALIASES = ("Let's call her {}.", "I'll call him {}.", "{} was there.", "{} is 31.", "I told {}.")
+_SPEECH = ('"{}" she asked.', '"{}" he said, and left.', 'I said "{}" and hung up.', '"{}" I said.')
+_ASIDES = (
+    "(Why?)",
+    "(We met in May)",
+    "(food, rent, etc.)",
+    '"what?"',
+    '"no!"',
+    "etc.",
+    "e.g.",
+    "i.e.",
+)
+_TITLES = "Mr,Mrs,Ms,Dr,Prof,Rev,Gen,Col,Lt,Sgt,Capt,Gov,Sen,St,Mt,vs,J. K,C. S,T. J,A. A,E. M"
+_ENDINGS = ("com", "com", "org", "net", "NET", "io", "js", "txt", "pdf", "jpg", "exe")
+_FULL_STOP = re.compile(r"(?<=\w[\w\"”)])\.$|(?<=\w)\.(?=[\"”)]$)")
+_MARKS = re.compile(r"[,;.?!]+(?= |$)")
+_PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|him|them|me)\b(?!['’])")
 
 
 @dataclass(frozen=True)
@@ -25,22 +49,29 @@ class _Habits:
 
     lower_case: float = 0.0
     no_stop: float = 0.0
+    no_marks: float = 0.0
+    run_on: float = 0.0  # no stop, or an ellipsis, and mostly no capital after it
     line_break: float = 0.0
     no_space: float = 0.0
     tail: float = 0.0
-    bullet: float = 0.0
-    wrap: float = 0.0
+    initials: float = 0.0
+    decoy: float = 0.0  # a closing mark that ends no sentence
+    bullets: bool = False
+    wraps: bool = False
 
 
 _WRITERS = (
-    _Habits(lower_case=0.9, no_space=0.03, line_break=0.1),
-    _Habits(lower_case=0.1, no_stop=0.1, no_space=0.2, tail=0.1),
-    _Habits(lower_case=0.1, no_stop=0.8, line_break=1.0, tail=0.1),
-    _Habits(lower_case=0.7, no_stop=0.6, line_break=0.9, tail=0.1),
-    _Habits(lower_case=0.3, no_stop=0.6, line_break=1.0, bullet=1.0),
-    _Habits(lower_case=0.1, no_stop=0.1, tail=0.6),
-    _Habits(lower_case=0.1, no_stop=0.4),
-    _Habits(wrap=1.0),
+    _Habits(lower_case=0.95, run_on=0.15, no_space=0.03, line_break=0.1, tail=0.05),
+    _Habits(no_stop=0.05, no_space=0.25, initials=0.5, decoy=0.3),
+    _Habits(lower_case=0.05, no_stop=0.8, line_break=1.0, tail=0.1),
+    _Habits(lower_case=0.8, no_stop=0.7, line_break=0.95, tail=0.1),
+    _Habits(lower_case=0.3, no_stop=0.6, line_break=1.0, bullets=True),
+    _Habits(no_stop=0.1, tail=0.5, run_on=0.1, no_space=0.1),
+    _Habits(run_on=0.5, initials=0.2, decoy=0.1),
+    _Habits(run_on=0.5),
+    _Habits(lower_case=0.3, no_marks=1.0),
+    _Habits(lower_case=1.0, no_marks=1.0),
+    _Habits(wraps=True),
 )
 
 
@@ -48,7 +79,7 @@ def restyled(document: Document, random: Random) -> Document:
     text: list[str] = []
     sentences, length = [], 0
     for paragraph in _paragraphs(document):
-        for sentence, gap in _retyped(paragraph, random):
+        for sentence, gap in _laid_out(paragraph, random.choice(_WRITERS), random):
             sentences.append(Sentence(length, length + len(sentence)))
             text += sentence, gap
             length += len(sentence) + len(gap)
@@ -66,39 +97,82 @@ def _paragraphs(document: Document) -> list[list[str]]:
     return paragraphs
 
 
-def _retyped(paragraph: list[str], random: Random) -> Iterator[tuple[str, str]]:
+def _laid_out(paragraph: list[str], habits: _Habits, random: Random) -> Iterator[tuple[str, str]]:
     """Each sentence of a paragraph and the gap after it."""
+    if random.random() < 0.1:
+        at = random.randrange(len(paragraph))
+        letter = random.choice(ascii_uppercase)
+        short = [s.format(letter) for s in random.choices(_REMARKS + _ALIASES, k=2)]
+        paragraph = [*paragraph[:at], *short, *paragraph[at:]]
+    sentences = [_retyped(sentence, habits, random) for sentence in paragraph]
+    for index, (sentence, following) in enumerate(pairwise(sentences)):
+        if random.random() < habits.run_on and _FULL_STOP.search(sentence):
+            sentences[index] = _FULL_STOP.sub(random.choice(_FADES), sentences[index])
+            if random.random() < 0.7 and following[1:2].isalpha():
+                sentences[index + 1] = _uncapitalised(following)
+    if habits.bullets:
+        bullet = random.choice(_BULLETS)
+        for index, sentence in enumerate(sentences):
+            sentences[index] = bullet.format(index + 1, ascii_lowercase[index % 26]) + sentence
+    # A label is a sentence only on a line of its own.
+    label, draw = random.choice(_LABEL_FORMS).format(random.choice(_LABELS)), random.random()
+    if draw < 0.08:
+        sentences[0] = f"{label} {sentences[0]}"
+    elif draw < 0.12:
+        yield label if draw < 0.11 else random.choice(_GREETINGS), "\n"
 
-    def chance(probability: float) -> bool:
-        return random.random() < probability
-
-    habits = random.choice(_WRITERS)
-    bullet = random.choice(_BULLETS) if chance(habits.bullet) else ""
-    width, column = random.randint(35, 100) if chance(habits.wrap) else 0, 0
-    for number, sentence in enumerate(paragraph, 1):
-        if chance(habits.lower_case):
-            sentence = (sentence[:1].lower() + sentence[1:]).replace(" I ", " i ")
-        tail = chance(habits.tail)
-        if chance(0.7 if tail else habits.no_stop):
-            sentence = _FULL_STOP.sub("", sentence)
-        if tail:
-            sentence += " " + random.choice(_TAILS)
-        elif chance(habits.tail / 3):
-            words = sentence.split(" ")
-            words[random.randrange(len(words))] += random.choice((" 🙂", "🙂"))
-            sentence = " ".join(words)
-        if bullet:
-            sentence = bullet.format(number) + sentence
-        elif number == 1 and chance(0.05):
-            sentence = f"{random.choice(_LABELS)} {sentence}"
-        gap = "\n" if chance(habits.line_break) else " "
-        if _CLOSED.search(sentence) and sentence[-1] in ".?!" and chance(habits.no_space):
+    width, column = random.randint(35, 110), 0
+    for sentence, following in zip(sentences, [*sentences[1:], None], strict=True):
+        gap = "\n" if random.random() < habits.line_break else " "
+        if sentence[-1] in ".?!…🙂" and random.random() < habits.no_space:
             gap = ""
-        if width:
+        if habits.wraps:
             sentence, column = _wrapped(sentence, width, column)
-            following = paragraph[number].partition(" ")[0] if number < len(paragraph) else ""
-            gap, column = ("\n", 0) if column + len(following) >= width else (" ", column + 1)
-        yield sentence, gap if number < len(paragraph) else "\n\n"
+            fits = column + len((following or "").partition(" ")[0]) < width
+            gap, column = (" ", column + 1) if fits else ("\n", 0)
+        yield sentence, "\n\n" if following is None else gap
+
+
+def _retyped(sentence: str, habits: _Habits, random: Random) -> str:
+    if random.random() < habits.decoy:
+        sentence = _with_decoy(sentence, random)
+    if random.random() < habits.initials:
+        sentence = _PRONOUN.sub(random.choice(ascii_uppercase), sentence)
+    if random.random() < habits.lower_case:
+        sentence = _uncapitalised(sentence).replace(" I ", " i ")
+    if random.random() < habits.no_marks:
+        sentence = _MARKS.sub("", sentence).strip() or sentence
+    if random.random() < habits.run_on / 2:
+        sentence = sentence.replace(", ", f"{random.choice(_ELLIPSES)} ", 1)
+    has_tail = random.random() < habits.tail
+    if random.random() < (0.7 if has_tail else habits.no_stop):
+        sentence = _FULL_STOP.sub("", sentence)
+    if has_tail:
+        return sentence + random.choice(_TAILS)
+    words = sentence.split(" ")
+    if random.random() < habits.tail:
+        words[random.randrange(len(words))] += random.choice((" 🙂", "🙂"))
+    return " ".join(words)
+
+
+def _uncapitalised(sentence: str) -> str:
+    return sentence[:1].lower() + sentence[1:]
+
+
+def _with_decoy(sentence: str, random: Random) -> str:
+    if sentence.endswith(("?", "!")) and '"' not in sentence:
+        return random.choice(_SPEECH).format(sentence)
+    words = sentence.split(" ")
+    names = [at for at, word in enumerate(words) if at and word.istitle() and word[1:2].islower()]
+    plain = [at for at, word in enumerate(words) if at and word.isalpha() and word.islower()]
+    if names:
+        words.insert(random.choice(names), f"{random.choice(_TITLES.split(','))}.")
+    elif plain and random.random() < 0.5:
+        words.insert(random.choice(plain), random.choice(_ASIDES))
+    elif plain:
+        at = random.choice(plain)
+        words[at] = f"{random.choice((words[at], words[at].title()))}.{random.choice(_ENDINGS)}"
+    return " ".join(words)
 
 
 def _wrapped(sentence: str, width: int, column: int) -> tuple[str, int]:

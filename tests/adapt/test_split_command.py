@@ -1,0 +1,76 @@
+import gzip
+import json
+
+import pytest
+
+from adapt import passages
+from adapt.models import load_model
+
+TEXT = "We met☝ and\ntalked.  It went well.\n\n---\n\nThen he left"
+SENTENCES = "We met☝ and talked.\nIt went well.\nThen he left\n"
+RECORDS = '{"id": "a", "text": "🙂 Fine. He left. "}\n\n{"text": ""}\n'
+SPANS = [
+    {"id": "a", "text": "🙂 Fine. He left. ", "sentences": [[0, 7], [8, 16]]},
+    {"text": "", "sentences": []},
+]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [TEXT.encode(), TEXT.replace("\n", "\r\n").encode("utf-8-sig"), gzip.compress(TEXT.encode())],
+)
+def test_plain_text_gives_a_sentence_a_line(harvest, tmp_path, content):
+    (tmp_path / "post.txt").write_bytes(content)
+    assert harvest("split", tmp_path / "post.txt").stdout == SENTENCES
+
+
+def test_json_lines_give_offsets_in_code_points(harvest, tmp_path):
+    (tmp_path / "posts.jsonl").write_text(RECORDS, "utf-8")
+    lines = harvest("split", tmp_path / "posts.jsonl").stdout.splitlines()
+    assert [*map(json.loads, lines)] == SPANS
+
+
+def test_standard_input_may_be_either(harvest):
+    assert harvest("split", "-", stdin=TEXT).stdout == SENTENCES
+    assert [*map(json.loads, harvest("split", "-", stdin=RECORDS).stdout.splitlines())] == SPANS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("post.txt", b" \n", "is empty"),
+        ("posts.jsonl", b"", "is empty"),
+        ("post.txt", "caf\xe9 au lait".encode("latin-1"), "not UTF-8"),
+        ("post.txt", "Hello".encode("utf-16-le"), "not UTF-8"),
+        ("posts.jsonl", b'{"text": "Hi."}\n{"body": "Hi."}', "line 2"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(harvest, tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    assert cause in harvest("split", tmp_path / name, status=2).stderr
+
+
+def test_a_tagger_is_refused(harvest):
+    result = harvest("split", "-", "--model", "base-tagger", stdin=TEXT, status=2)
+    assert "name a splitter" in result.stderr
+
+
+def read_in_small_batches(text, tmp_path, monkeypatch):
+    monkeypatch.setattr(passages, "BATCH", 200)
+    (tmp_path / "long.txt").write_text(text, "utf-8")
+    batches = passages.read_passages(tmp_path / "long.txt", load_model("base-splitter").split)
+    found = [passage for batch in batches for passage in batch]
+    assert max(len(passage.text) for passage in found) <= 400
+    return [sentence for passage in found for sentence in passage.sentence_texts()]
+
+
+@pytest.mark.parametrize("gap", [" ", "\n", "\n\n"])
+def test_no_sentence_is_cut_where_a_batch_ends(tmp_path, monkeypatch, gap):
+    sentences = [f"We saw Dr. Voss {count} times that year." for count in range(200)]
+    assert read_in_small_batches(gap.join(sentences), tmp_path, monkeypatch) == sentences
+
+
+@pytest.mark.parametrize("unit", ["of the ", "x"])
+def test_an_endless_sentence_is_cut_and_nothing_is_lost(tmp_path, monkeypatch, unit):
+    sentences = read_in_small_batches(unit * 1000, tmp_path, monkeypatch)
+    assert "".join(sentences).replace(" ", "") == unit.replace(" ", "") * 1000
