@@ -1,0 +1,95 @@
+"""Every source on every test corpus, and on each group of authors (Morini 2019, Tables 2-7)."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
+from adapt.experiments.corpora import Corpus
+from adapt.experiments.inference import gain, gap, level, levels, question
+from adapt.experiments.results import Chart, Labels, Section, Series, Table
+from adapt.experiments.study import Runs, Study, Trial
+from adapt.scoring.evaluation import memberships
+from harvester.groups import Axis
+
+Scored = Mapping[tuple[str, Corpus], Mapping[str, Runs]]  # by kind and source, then by test
+
+_QUESTIONS: dict[Axis, str] = {
+    "age": "Do models score higher on older authors than on younger ones?",
+    "gender": "Do models score higher on female authors than on male ones?",
+}
+
+
+def run(study: Study) -> Iterator[Section]:
+    corpora = study.corpora
+    if universal := [corpus.name for corpus in corpora if corpus.universal]:
+        study.notes.append(f"training or testing on {', '.join(universal)} scores universal tags")
+    trials = {}
+    for source in study.sources:
+        tests = {c.name: study.test(c, c.universal or source.universal) for c in corpora}
+        training = study.training(source)
+        trials |= {(kind, source): Trial(kind, training, tests) for kind in study.kinds}
+    scored = study.run(trials)
+
+    rows = [
+        levels({"model": kind, "source": source.name}, runs)
+        for (kind, source), runs in scored.items()
+    ]
+    title = f"Each source's {study.metric} on each test corpus"
+    panels: dict[str, Series] = {kind: {} for kind in study.kinds}
+    for (kind, source), runs in scored.items():
+        panels[kind][f"trained on {source.name}"] = {name: level(r) for name, r in runs.items()}
+    at_home = question(
+        "at-home",
+        "Is a corpus best served by a model trained on it?",
+        (
+            (
+                {"model": kind, "test": home.name, "against": other.name},
+                gain(scored[kind, home][home.name], scored[kind, other][home.name]),
+            )
+            for kind, home in scored
+            for other in study.sources
+            if other is not home and (home.universal or not other.universal)
+        ),
+    )
+    yield Section(
+        study.task,
+        "across corpora",
+        [Table("scores", title, rows), at_home],
+        [Chart("scores", title, f"{study.metric}, %", panels)],
+    )
+    for corpus in corpora:
+        yield from _by_group(study, corpus, scored)
+
+
+def _by_group(study: Study, corpus: Corpus, scored: Scored) -> Iterator[Section]:
+    flags = memberships(corpus.test, corpus.groups)
+    names = [name for name in corpus.groups.names("age", "gender") if any(flags[name])]
+    pairs = [(a, b) for a, b in combinations(names, 2) if b in corpus.groups.opposites(a)]
+    if not pairs:
+        return
+    rows, panels = [], dict[str, Series]()
+    gaps: dict[Axis, list] = {axis: [] for axis in _QUESTIONS}
+    for (kind, source), runs in scored.items():
+        labels: Labels = {"model": kind, "source": source.name}
+        of = {name: runs[corpus.name].where(flags[name]) for name in names}
+        rows.append(levels(labels, of))
+        for a, b in pairs:
+            found, between = gap(of[a], of[b]), f"{a} − {b}"
+            gaps[corpus.groups.axis(a)].append(({**labels, "groups": between}, found))
+            panels.setdefault(between, {}).setdefault(kind, {})[source.name] = found.figure
+    yield Section(
+        study.task,
+        f"groups of {corpus.name}",
+        [
+            Table("scores", f"Each source's {study.metric} on each group", rows),
+            *(question(axis, title, gaps[axis]) for axis, title in _QUESTIONS.items()),
+        ],
+        [
+            Chart(
+                "gaps",
+                "The gaps between groups, by source",
+                "gap, points",
+                panels,
+                differences=True,
+            )
+        ],
+    )

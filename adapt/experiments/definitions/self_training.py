@@ -1,0 +1,124 @@
+"""Self-training against the size of the seed and of the text (McDonnell, Figures 1-2).
+
+The control self-trains on as many words of the source's own genre, which tells volume from domain.
+"""
+
+import random
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, product
+
+from adapt.documents import Document, count_sentences
+from adapt.experiments.corpora import Corpus
+from adapt.experiments.inference import gain, gap, level, levels, question
+from adapt.experiments.results import Chart, Labels, Row, Section, Series, Table
+from adapt.experiments.study import Runs, Study, Trial
+
+IN, OUT = "in domain", "out of domain"
+ADAPTED, CONTROL = "self-trained on target text", "self-trained on source text"
+PAPERS_SEED = 10_000  # the seed while the text varies, or the largest size below it
+
+_QUESTIONS = {
+    "adapting": ("Does self-training on target text help?", ADAPTED, OUT),
+    "volume": ("Does volume help: is as much source text better than none?", CONTROL, OUT),
+    "domain": ("Does domain help: is target text better than source text?", ADAPTED, CONTROL),
+}
+
+
+def run(study: Study) -> Iterator[Section]:
+    pairs = {(a.name, b.name): (a, b) for pair in study.pairs() for a, b in (pair, pair[::-1])}
+    for source, target in pairs.values():
+        if len(source.train) < 2:
+            study.notes.append(f"{source.name} is too small to give both a seed and a control")
+        else:
+            yield _section(study, source, target)
+
+
+def _section(study: Study, source: Corpus, target: Corpus) -> Section:
+    shuffled = random.Random(study.settings.seed).sample(source.train, len(source.train))
+    seeds, spare = shuffled[::2], shuffled[1::2]
+    # Volume is matched in words, since one corpus's sentences may be twice as long as another's.
+    stretch = _mean_length(target.train) / _mean_length(spare)
+    available = min(count_sentences(target.train), max(int(count_sentences(spare) / stretch), 1))
+    sizes = study.sizes(count_sentences(seeds), f"{source.name} can spare for a seed")
+    texts = study.sizes(
+        available, f"{target.name}'s text and its control can match", study.settings.grid.text_sizes
+    )
+    fixed = max((size for size in sizes if size <= PAPERS_SEED), default=sizes[0])
+    grid = sorted({*product(sizes, texts[-1:]), *product([fixed], texts)})
+
+    seed = {size: study.draws(seeds, size) for size in sizes}
+    text = {(ADAPTED, size): study.draws(target.train, size) for size in texts}
+    text |= {(CONTROL, size): study.draws(spare, max(round(size * stretch), 1)) for size in texts}
+    away = {OUT: study.test(target)}
+    trials: dict[tuple, Trial] = {}
+    for kind, (size, amount) in product(study.kinds, grid):
+        trials[kind, size] = Trial(kind, seed[size], {IN: study.test(source), **away})
+        for way in (ADAPTED, CONTROL):
+            trials[kind, size, amount, way] = Trial(
+                kind, seed[size], away, "self-train", unlabelled=text[way, amount]
+            )
+    scored = study.run(trials)
+    runs: dict[tuple[str, int, int], dict[str, Runs]] = {
+        (kind, size, amount): scored[kind, size]
+        | {way: scored[kind, size, amount, way][OUT] for way in (ADAPTED, CONTROL)}
+        for kind, (size, amount) in product(study.kinds, grid)
+    }
+
+    def labels(kind: str, size: int, amount: int) -> Labels:
+        return {"model": kind, "seed": size, "text": amount}
+
+    rows: list[Row] = [levels(labels(*key), each) for key, each in runs.items()]
+    drops = (
+        ({"model": kind, "seed": size}, gap(scored[kind, size][IN], scored[kind, size][OUT]))
+        for kind, size in product(study.kinds, sizes)
+    )
+    more = (
+        (
+            {"model": kind, "seed": fixed, "from": less, "to": amount},
+            gain(runs[kind, fixed, amount][ADAPTED], runs[kind, fixed, less][ADAPTED]),
+        )
+        for kind, (less, amount) in product(study.kinds, pairwise(texts))
+    )
+    by_seed: dict[str, Series] = {
+        kind: {
+            way: {size: level(runs[kind, size, texts[-1]][way]) for size in sizes}
+            for way in (OUT, ADAPTED, CONTROL, IN)
+        }
+        for kind in study.kinds
+    }
+    by_text: dict[str, Series] = {
+        kind: {
+            way: {amount: level(runs[kind, fixed, amount][way]) for amount in texts}
+            for way in (OUT, ADAPTED, CONTROL)
+        }
+        for kind in study.kinds
+    }
+    y = f"{study.metric}, %"
+    return Section(
+        study.task,
+        f"{source.name} to {target.name}",
+        [
+            Table("scores", f"The {study.metric} by sentences of seed and of text", rows),
+            question("drop", "Is the score higher in domain than out of it?", drops),
+            *(
+                question(
+                    topic, asked, ((labels(*k), gain(r[new], r[old])) for k, r in runs.items())
+                )
+                for topic, (asked, new, old) in _QUESTIONS.items()
+            ),
+            question("steps", "Does more target text help more?", more),
+        ],
+        [
+            Chart("seed", f"With {texts[-1]:,} sentences of text", y, by_seed, "seed sentences"),
+            Chart("text", f"With a seed of {fixed:,} sentences", y, by_text, "sentences of text"),
+        ],
+    )
+
+
+def _mean_length(documents: Sequence[Document]) -> float:
+    lengths = [
+        len(s.words or document.text[s.start : s.end].split())
+        for document in documents
+        for s in document.sentences
+    ]
+    return sum(lengths) / len(lengths)

@@ -1,0 +1,114 @@
+"""Full and universal tags, trained and scored both ways (Morini 2019, Tables 11-13)."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from adapt.documents import count_sentences
+from adapt.experiments.corpora import Corpus, Unsupported
+from adapt.experiments.inference import gain, level, levels, question
+from adapt.experiments.results import Chart, Labels, Row, Section, Series, Table
+from adapt.experiments.study import Runs, Study, Trial, in_universal_tags
+
+FULL, UNIVERSAL = "full", "universal"
+CONFUSIONS = 5
+
+
+def run(study: Study) -> Iterator[Section]:
+    if study.task != "tagger":
+        raise Unsupported("only a tagger has tag sets")
+    for source in study.sources:
+        if source.universal:
+            study.notes.append(f"{source.name} is no source: it has universal tags only")
+        else:
+            yield from _sections(study, source)
+
+
+def _sections(study: Study, source: Corpus) -> Iterator[Section]:
+    training, coarse = study.training(source), study.training(in_universal_tags(source))
+    corpora = list(dict.fromkeys([source, *study.targets]))
+    tests = {
+        f"{tags} {corpus.name}": study.test(corpus, tags == UNIVERSAL)
+        for corpus in corpora
+        for tags in ((UNIVERSAL,) if corpus.universal else (FULL, UNIVERSAL))
+    }
+    scored = study.run(
+        {
+            (kind, tags): Trial(kind, data, tests)
+            for kind in study.kinds
+            for tags, data in ((FULL, training), (UNIVERSAL, coarse))
+        }
+    )
+    rows, mapping, panels = [], [], dict[str, Series]()
+    for corpus in corpora:
+        for kind in study.kinds:
+            ways = {
+                f"{trained}/{tested}": scored[kind, trained][f"{tested} {corpus.name}"]
+                for trained, tested in ((FULL, FULL), (UNIVERSAL, UNIVERSAL), (FULL, UNIVERSAL))
+                if f"{tested} {corpus.name}" in tests
+            }
+            labels: Labels = {"test": corpus.name, "model": kind}
+            rows.append(levels(labels, ways))
+            mapping.append((labels, gain(ways["full/universal"], ways["universal/universal"])))
+            for way, runs in ways.items():
+                panels.setdefault(corpus.name, {}).setdefault(way, {})[kind] = level(runs)
+    title = "Accuracy by the tags trained on / the tags scored"
+    asked = "Is it better to train on full tags and map afterwards than to map first?"
+    yield Section(
+        study.task,
+        f"trained on {source.name}",
+        [Table("scores", title, rows), question("mapping", asked, mapping)],
+        [Chart("scores", title, "accuracy, %", panels)],
+    )
+    for target in corpora[1:]:
+        if not target.universal:
+            before = {
+                (kind, tags): scored[kind, FULL][f"{tags} {target.name}"]
+                for kind in study.kinds
+                for tags in (FULL, UNIVERSAL)
+            }
+            yield _adapted(study, source, target, before)
+
+
+def _adapted(
+    study: Study, source: Corpus, target: Corpus, before: Mapping[tuple[str, str], Runs]
+) -> Section:
+    training = study.training(source)
+    tests = {tags: study.test(target, tags == UNIVERSAL) for tags in (FULL, UNIVERSAL)}
+    after = study.run(
+        {
+            (m, size): Trial(m.kind, training, tests, m.strategy, study.draws(target.train, size))
+            for size in study.sizes(count_sentences(target.train), f"{target.name} can spare")
+            for m in study.methods
+        }
+    )
+    gains = (
+        ({**m._asdict(), "sentences": size, "tags": tags}, gain(runs, before[m.kind, tags]))
+        for (m, size), scored in after.items()
+        for tags, runs in scored.items()
+    )
+    columns = {}
+    for tags in tests:
+        columns[f"{tags}, unadapted"] = _commonest([before[kind, tags] for kind in study.kinds])
+        columns[f"{tags}, adapted"] = _commonest([scored[tags] for scored in after.values()])
+    confusions = [
+        Row({"rank": rank + 1}, {name: top[rank] for name, top in columns.items() if top[rank:]})
+        for rank in range(max(map(len, columns.values())))
+    ]
+    title = "The commonest confusions over all models, gold→predicted, with their share of errors"
+    return Section(
+        study.task,
+        f"{source.name} to {target.name}",
+        [
+            question("adapting", "Does adapting help under either tag set?", gains),
+            Table("confusions", title, confusions),
+        ],
+        [],
+    )
+
+
+def _commonest(runs: Sequence[Runs]) -> list[str]:
+    mistakes = sum((each.confusions for each in runs), Counter[tuple[str, str]]())
+    return [
+        f"{gold}→{given} {count / mistakes.total():.0%}"
+        for (gold, given), count in mistakes.most_common(CONFUSIONS)
+    ]

@@ -1,0 +1,65 @@
+"""Divides a corpus into training and test documents that have no author in common."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from adapt.documents import Document, count_sentences
+from adapt.retrain.gate import MIN_AUTHORS
+from harvester.groups import Groups
+
+ENOUGH_WRITERS = 4 * MIN_AUTHORS
+PASSAGES = 100
+
+
+class Division(NamedTuple):
+    train: list[Document]
+    test: list[Document]
+    how: str
+
+
+def divide(documents: Sequence[Document], share: float, groups: Groups, seed: int) -> Division:
+    """The usual split if it is sound; else this share of each group's authors is the test part."""
+    documents, unit = _units(documents)
+    train, test = ([d for d in documents if d.part == part] for part in ("train", "test"))
+    tested = {document.writer for document in test}
+    if train and len(tested) >= MIN_AUTHORS and tested.isdisjoint(d.writer for d in train):
+        return Division(train, test, "its usual split")
+    if share in (0, 1):
+        return Division([], documents, "whole") if share else Division(documents, [], "whole")
+
+    strata = {d.writer: groups.of(d.gender, d.birth_year) for d in documents}
+    writers = sorted(strata)
+    random.Random(seed).shuffle(writers)
+    writers.sort(key=strata.__getitem__)
+    tested = set(writers[:: round(1 / share)])
+    return Division(
+        [document for document in documents if document.writer not in tested],
+        [document for document in documents if document.writer in tested],
+        f"{len(tested):,} of {len(writers):,} {unit} held out",
+    )
+
+
+def _units(documents: Sequence[Document]) -> tuple[list[Document], str]:
+    """Few documents of unknown authorship are cut up, or there would be nothing to resample."""
+    writers = {document.writer for document in documents}
+    if len(writers) > 1 and any(document.author for document in documents):
+        return list(documents), "authors"
+    if len(writers) >= ENOUGH_WRITERS or len({(d.gender, d.birth_year) for d in documents}) > 1:
+        return list(documents), "documents"
+    total = count_sentences(documents)
+    # A passage of one sentence would hold no boundary.
+    size = max(math.ceil(total / PASSAGES), min(total // 2, 3), 1)
+    cut = (passage for document in documents for passage in _passages(document, size))
+    return [replace(p, id=f"{p.id}#{n}", author=None) for n, p in enumerate(cut)], "passages"
+
+
+def _passages(document: Document, size: int) -> Iterator[Document]:
+    for first in range(0, len(document.sentences), size):
+        run = document.sentences[first : first + size]
+        start, end = run[0].start, run[-1].end
+        moved = tuple(replace(s, start=s.start - start, end=s.end - start) for s in run)
+        yield replace(document, text=document.text[start:end], sentences=moved)
