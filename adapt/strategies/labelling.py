@@ -57,7 +57,12 @@ def label(model: Model, documents: Sequence[Document], cache: Path | None) -> li
     if cache is None or not isinstance(model, Tagger):
         return model.annotate(documents)
     sentences = list(sentences_of(documents))
-    tags = _cached_tags(model, [sentence.words for sentence in sentences], cache)
+    try:
+        tags = _cached_tags(model, [sentence.words for sentence in sentences], cache)
+    except sqlite3.OperationalError:
+        raise  # a full disk or a lock, which are no fault of the file
+    except sqlite3.DatabaseError:
+        raise InputError(f"{cache} is not a cache of labels; name a new file") from None
     tagged = (replace(s, tags=t) for s, t in zip(sentences, tags, strict=True))
     return with_sentences(documents, tagged)
 

@@ -157,7 +157,7 @@ def learn(
             _add_rows(scores, base, scales[0], places, sums)
             _add_rows(scores, delta, scales[1], places, sums)
             _add_rows(scores, weights, step, places, sums)
-            right = np.int64(gold[example])
+            right = int(gold[example])
             rival = _best_except(scores, labels, right)
             lead = scores[right] - scores[rival]
             if lead <= margin:

@@ -149,7 +149,7 @@ class Linear:
         known = [name for name in self.domains if name in wanted]
         return _with_copies(examples, [(len(examples.features), known)])
 
-    def _arguments(self, examples: Examples) -> tuple[Any, ...]:
+    def _arguments(self, examples: Examples) -> tuple[Any, Any, Any, Any, Any, int]:
         """What both kernels start with, always in the same types so that each compiles once."""
         if self.labels > kernels.MAX_LABELS:
             raise InputError(
@@ -159,9 +159,9 @@ class Linear:
         rows = len(examples.features)
         bounds = np.arange(rows + 1) if examples.bounds is None else examples.bounds
         return (
-            np.require(examples.features, np.uint32, "CW"),
+            np.require(examples.features, np.uint32, ["C", "W"]),
             _per_column(examples, examples.history),
-            np.require(bounds, np.int64, "CW"),
+            np.require(bounds, np.int64, ["C", "W"]),
             (self.base.cells, self.delta.cells),
             (self.base.scale, self.delta.scale),
             self.labels,
@@ -180,7 +180,7 @@ class Linear:
         averages = np.zeros(len(weights), np.float32)
         kernels.learn(
             *arguments,
-            np.require(gold, np.int32, "CW"),
+            np.require(gold, np.int32, ["C", "W"]),
             _per_column(examples, examples.families),
             order,
             float(step),

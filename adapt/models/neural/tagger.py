@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -61,9 +62,12 @@ class NeuralTagger(Tagger):
         tags = sorted({tag for sentence in sentences for tag in sentence.tags})
         vocabulary = {word for sentence in sentences for word in sentence.words}
         tagger = cls(Network(encoder, len(tags)).to(place), pieces, tags, vocabulary)
-        run = f"{fingerprint(documents)} {embeddings} {epochs} {seed}"
+        if checkpoint:
+            # A folder for each run, so that no other data or settings can resume from it.
+            run = f"{fingerprint(documents)} {embeddings} {epochs} {seed}"
+            checkpoint /= sha256(run.encode()).hexdigest()[:12]
         Trainer(tagger.network, epochs, seed).fit(
-            tagger._examples(documents), tagger._examples(development), checkpoint, run
+            tagger._examples(documents), tagger._examples(development), checkpoint
         )
         return tagger
 
@@ -105,7 +109,7 @@ class NeuralTagger(Tagger):
         tokenizer = Tokenizer.from_buffer(weights.pop("tokenizer").tobytes())
         vocabulary = set(weights.pop("vocabulary").tobytes().decode().split("\n"))
         config = AutoConfig.for_model(**settings["encoder"])
-        encoder = AutoModel.from_config(config, trust_remote_code=False)
+        encoder = AutoModel.from_config(config, trust_remote_code=False).float()
         network = Network(encoder, len(settings["tags"]))
         network.load_state_dict({name: torch.from_numpy(w) for name, w in weights.items()})
         pieces = WordPieces(tokenizer, *settings["window"])
@@ -120,6 +124,8 @@ def _pretrained(embeddings: str) -> tuple[torch.nn.Module, WordPieces]:
         config = AutoConfig.from_pretrained(embeddings, trust_remote_code=False)
         # The last layers serve the pretraining task more than syntax, and cost as much as any.
         config.num_hidden_layers -= config.num_hidden_layers // 6
+        if getattr(config, "layer_types", None):
+            del config.layer_types[config.num_hidden_layers :]
         encoder = AutoModel.from_pretrained(
             embeddings, config=config, use_safetensors=True, trust_remote_code=False
         ).float()

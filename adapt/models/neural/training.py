@@ -10,9 +10,8 @@ from torch import Tensor, nn
 
 from adapt.models.neural.batches import Window, by_length, padded
 from adapt.models.neural.network import Network
-from classifier.model_folder import DESCRIPTION, check_destination, read_model, write_model
+from classifier.model_folder import DESCRIPTION, read_model, write_model
 from harvester.console import log, progress
-from harvester.errors import InputError
 
 TUNED_LAYERS = 6
 ENCODER_RATE = 1e-4
@@ -46,15 +45,14 @@ class Trainer:
             fused=True,
         )
 
-    def fit(self, gold: Examples, development: Examples, checkpoint: Path | None, run: str) -> None:
-        """`run` identifies the data and settings, so that no other run's checkpoint is taken."""
+    def fit(self, gold: Examples, development: Examples, checkpoint: Path | None) -> None:
         if checkpoint:
-            self._resume(checkpoint, run)
+            self._resume(checkpoint)
         while self.done < self.epochs:
             loss = self._epoch(gold)
             self.done += 1
             if checkpoint:
-                self._save(checkpoint, run)
+                self._save(checkpoint)
             report = f"epoch {self.done} of {self.epochs}: loss {loss:.4f} a word"
             if development.windows:
                 right = self.network.predict(development.windows) == development.tags
@@ -87,24 +85,19 @@ class Trainer:
         for group in self.optimiser.param_groups:
             group["lr"] = group["peak"] * min(elapsed / WARM_UP, (1 - elapsed) / (1 - WARM_UP))
 
-    def _save(self, folder: Path, run: str) -> None:
+    def _save(self, folder: Path) -> None:
         tensors = dict(self.weights)
         for index, moments in self.optimiser.state_dict()["state"].items():
             tensors |= {f"{index}/{name}": value for name, value in moments.items()}
         arrays = {name: tensor.numpy(force=True) for name, tensor in tensors.items()}
-        header = {"task": "checkpoint", "run": run, "epochs": self.done}
+        header = {"task": "checkpoint", "epochs": self.done}
         write_model(folder, header, arrays, container="safetensors")
 
-    def _resume(self, folder: Path, run: str) -> None:
-        check_destination(folder)
+    def _resume(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)  # a wrong path fails now, not after an epoch
         if not (folder / DESCRIPTION).exists():
             return
         header, arrays = read_model(folder)
-        if header.get("run") != run:
-            raise InputError(
-                f"{folder} is not a checkpoint of a run with these data and settings; "
-                "name a new folder, or delete that one"
-            )
         self.network.load_state_dict(
             {name: torch.from_numpy(arrays.pop(name)) for name in self.weights}, strict=False
         )

@@ -89,9 +89,9 @@ class FastTagger(GreedyTagger):
         attributes = np.empty((len(gold), len(self.ATTRIBUTES)), np.uint32)
         for fold in range(FOLDS):
             held = folds == fold
-            lexicon = Lexicon.count(keys[~held], tags[~held, None])
+            lexicon = Lexicon.of(keys[~held], tags[~held, None])
             attributes[held] = _with_classes(spelt, lexicon)[batch.tokens[held]]
-        self.lexicon = Lexicon.count(keys, tags[:, None])
+        self.lexicon = Lexicon.of(keys, tags[:, None])
         return attributes
 
     def state(self) -> tuple[dict[str, Any], Arrays]:

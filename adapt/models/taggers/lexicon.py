@@ -19,7 +19,7 @@ class Lexicon(NamedTuple):
     entries: NDArray = np.zeros((1, 2), np.uint32)  # hashes of the class and the commonest tag
 
     @classmethod
-    def count(cls, words: NDArray, tags: NDArray) -> Self:
+    def of(cls, words: NDArray, tags: NDArray) -> Self:
         """Builds it from the hashes of the word and the tag of every token."""
         pairs, counts = np.unique(words.astype(np.uint64) << 32 | tags, return_counts=True)
         if not len(pairs):

@@ -33,6 +33,8 @@ class Batch(NamedTuple):
 
     @classmethod
     def of(cls, sentences: Sequence[Words]) -> Self:
+        if any(isinstance(sentence, str) for sentence in sentences[:1]):
+            raise TypeError("a tagger takes sentences as lists of words; for text, use Pipeline")
         numbers = _Numbering()
         bounds = np.cumsum([0, *map(len, sentences)])
         words = chain.from_iterable(sentences)

@@ -1,0 +1,151 @@
+"""The neural tagger, on a tiny encoder that is built here and never downloaded."""
+
+import itertools
+import shutil
+
+import numpy as np
+import pytest
+
+from adapt.documents import Document, Sentence
+from adapt.models import load_model
+from harvester.errors import InputError
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
+from adapt.models.neural import batches, training  # noqa: E402
+from adapt.models.neural.crf import Crf  # noqa: E402
+from adapt.models.neural.tagger import NeuralTagger  # noqa: E402
+
+LINES = ["we/PRP fish/VBP", "the/DT fish/NN swims/VBZ", "we/PRP watch/VBP the/DT watch/NN"]
+WORDS = [[item.split("/")[0] for item in line.split()] for line in LINES]
+TAGS = [[item.split("/")[1] for item in line.split()] for line in LINES]
+GOLD = [
+    Document("gold", "", tuple(Sentence(0, 0, *pair) for pair in zip(WORDS, TAGS, strict=True)))
+]
+
+
+@pytest.fixture(scope="module")
+def embeddings(tmp_path_factory):
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    folder = tmp_path_factory.mktemp("embeddings")
+    pieces = "[PAD] [UNK] [CLS] [SEP] [MASK] we the fish watch swim ##s"
+    (folder / "vocab.txt").write_text("\n".join(pieces.split()))
+    config = transformers.BertConfig(
+        vocab_size=11,
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=32,
+        max_position_embeddings=16,
+    )
+    transformers.BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def tagger(embeddings):
+    return NeuralTagger.train(GOLD, embeddings=embeddings, epochs=60)
+
+
+def test_it_learns_tags_that_depend_on_context(tagger):
+    assert tagger.tag(WORDS) == TAGS
+    assert tagger.unknown(["fish", "Fish"]) == {"Fish"}
+
+
+def test_every_word_gets_a_tag_however_long_or_odd_its_sentence(tagger):
+    sentences = [[], ["we", "fish"] * 40, ["\u200b", "", "swim" + "s" * 50, "[SEP]"], WORDS[1]]
+    tags = tagger.tag(sentences)
+    assert list(map(len, tags)) == list(map(len, sentences))
+    assert tags[-1] == TAGS[1]
+    assert tagger.tag([]) == []
+
+
+def test_padding_does_not_reach_a_sentences_scores(tagger):
+    windows, network = list(tagger.pieces.windows(WORDS)), tagger.network.eval()
+    alone = network(batches.padded(windows[:1], network.device))[0]
+    beside_longer = network(batches.padded(windows, network.device))[0, : len(alone)]
+    assert torch.allclose(alone, beside_longer, atol=0.02)
+
+
+def test_the_command_saves_safetensors_that_load_without_the_embeddings(
+    harvest, embeddings, tagger, tmp_path
+):
+    corpus, model, copy = tmp_path / "gold.txt", tmp_path / "model", tmp_path / "embeddings"
+    corpus.write_text("\n".join(LINES))
+    shutil.copytree(embeddings, copy)
+    settings = ["--kind", "bilstm-crf", "--embeddings", copy, "--epochs", 60]
+    harvest("train", "tagger", corpus, *settings, "--out", model)
+    shutil.rmtree(copy)
+    assert sorted(path.suffix for path in model.iterdir()) == [".json", ".safetensors"]
+    np.testing.assert_equal(load_model(model).state()[1], tagger.state()[1])
+    assert harvest("evaluate", model, corpus, "--json").json["accuracy"] == 1
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(embeddings, tmp_path, monkeypatch, capsys):
+    unbroken = NeuralTagger.train(GOLD, embeddings=embeddings, epochs=3)
+    settings = {"embeddings": embeddings, "epochs": 3, "checkpoint": tmp_path}
+
+    def interrupt(report):
+        if report.startswith("epoch 2"):
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(training, "log", interrupt)
+        NeuralTagger.train(GOLD, **settings)
+    resumed = NeuralTagger.train(GOLD, development=GOLD, **settings)
+    reports = capsys.readouterr().err
+    assert "resuming after epoch 2" in reports
+    assert "development accuracy" in reports
+    np.testing.assert_equal(resumed.state(), unbroken.state())
+    NeuralTagger.train(GOLD, seed=1, **settings)
+    assert "resuming" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("architecture", ["roberta", "distilbert", "modernbert"])
+def test_other_encoders_are_shortened_and_still_load(architecture, embeddings, tmp_path):
+    source, saved = tmp_path / "encoder", tmp_path / "model"
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    config = transformers.AutoConfig.for_model(
+        architecture, vocab_size=11, pad_token_id=0, num_hidden_layers=6, **sizes
+    )
+    transformers.AutoModel.from_config(config).half().save_pretrained(source)
+    transformers.AutoTokenizer.from_pretrained(embeddings).save_pretrained(source)
+    tagger = NeuralTagger.train(GOLD, embeddings=str(source), epochs=1)
+    tagger.save(saved)
+    assert tagger.network.encoder.config.num_hidden_layers == 5
+    np.testing.assert_equal(load_model(saved).state()[1], tagger.state()[1])
+
+
+def test_wrong_settings_are_named(embeddings, tmp_path):
+    with pytest.raises(InputError, match="cannot load the embeddings"):
+        NeuralTagger.train(GOLD, embeddings=str(tmp_path))
+    with pytest.raises(InputError, match="device 'abacus'"):
+        NeuralTagger.train(GOLD, embeddings=embeddings, device="abacus")
+    with pytest.raises(InputError, match="no tagged sentences"):
+        NeuralTagger.train([], embeddings=embeddings)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@torch.no_grad()
+def test_the_crf_equals_enumeration(seed):
+    torch.manual_seed(seed)
+    crf, lengths = Crf(3), torch.tensor([4, 2, 1])
+    for weights in crf.parameters():
+        weights.normal_()
+    scores, gold = torch.randn(3, 4, 3), torch.randint(3, (3, 4))
+    real = torch.arange(4) < lengths[:, None]
+
+    def score(row, path):
+        moves = sum(crf.follow[pair] for pair in itertools.pairwise(path))
+        emitted = sum(scores[row, position, tag] for position, tag in enumerate(path))
+        return crf.start[path[0]] + moves + emitted + crf.stop[path[-1]]
+
+    loss = 0
+    for row, length in enumerate(lengths.tolist()):
+        paths = list(itertools.product(range(3), repeat=length))
+        totals = torch.stack([score(row, path) for path in paths])
+        loss += totals.logsumexp(0) - score(row, gold[row, :length].tolist())
+        assert tuple(crf.decode(scores, real)[row, :length].tolist()) == paths[totals.argmax()]
+    assert crf.loss(scores, gold, real).item() == pytest.approx(loss.item(), abs=1e-4)

@@ -1,0 +1,143 @@
+import doctest
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+
+import adapt
+from adapt import passages
+from adapt.corpora.conllu import conllu_blocks
+from adapt.upos import upos
+from tests.adapt.messy_text import messy_text
+from tests.adapt.toy_treebank import treebank
+
+CONLLU = """\
+# sent_id = kept
+1-2\tIt's\t_\t_\t_\t_\t_\t_\t_\t_
+1\tIt\tit\t{}\t_\t3\tnsubj\t_\t_
+2\t's\tbe\t{}\t_\t3\tcop\t_\t_
+2.1\tso\t_\t_\t_\t_\t_\t_\t_\t_
+3\tnice\tnice\t{}\t_\t0\troot\t_\tSpaceAfter=No
+
+"""
+UNTAGGED = CONLLU.format("_\t_", "X\tXX", "_\t_")
+TAGGED = CONLLU.format("PRON\tPRP", "AUX\tVBZ", "ADJ\tJJ")
+
+
+@pytest.fixture(scope="module")
+def pipeline():
+    return adapt.Pipeline()
+
+
+def blocks(conllu):
+    return list(conllu_blocks(conllu.split("\n"), "output"))
+
+
+def test_text_becomes_sentences_of_tokens_with_offsets(pipeline):
+    text = "🙂 We left.  She didn't."
+    assert pipeline.split(text)[-1] == "She didn't."
+    assert [(t.text, t.start, t.end, t.xpos, t.upos) for t in pipeline.tag(text)[-1].tokens] == [
+        ("She", 12, 15, "PRP", "PRON"),
+        ("did", 16, 19, "VBD", "AUX"),
+        ("n't", 19, 22, "RB", "PART"),
+        (".", 22, 23, ".", "PUNCT"),
+    ]
+
+
+@given(messy_text)
+def test_tokens_cover_their_sentences_and_conllu_says_the_same(pipeline, text):
+    sentences = pipeline.tag(text)
+    for sentence, block in zip(sentences, blocks(pipeline.conllu(text, "a")), strict=True):
+        tokens = sentence.tokens
+        assert "".join(text[t.start : t.end] for t in tokens) == "".join(sentence.text.split())
+        assert [(r[1], r[3], r[4]) for r in block.words] == [
+            (t.text, t.upos, t.xpos) for t in tokens
+        ]
+        spelt = "".join(row[1] + " " * (row[9] == "_") for row in block.words)
+        assert spelt.strip() == block.metadata["text"] == " ".join(sentence.text.split())
+
+
+@pytest.mark.parametrize(
+    ("tagged", "word", "expected"),
+    [
+        ("I/PRP have/VBP never/RB left/VBN", "have", "AUX"),
+        ("I/PRP have/VBP a/DT car/NN parked/VBN", "have", "VERB"),
+        ("Has/VBZ your/PRP$ aunt/NN left/VBN", "Has", "AUX"),
+        ("We/PRP did/VBD the/DT dishes/NNS", "did", "VERB"),
+        ("There/EX is/VBZ time/NN", "is", "VERB"),
+        ("It/PRP ’s/VBZ late/JJ", "’s", "AUX"),
+        ("after/IN the/DT rain/NN stopped/VBD", "after", "SCONJ"),
+        ("after/IN the/DT rain/NN ,/, we/PRP left/VBD", "after", "ADP"),
+        ("because/IN of/IN you/PRP", "because", "ADP"),
+        ("by/IN asking/VBG", "by", "SCONJ"),
+        ("that/DT is/VBZ all/DT", "that", "PRON"),
+        ("that/DT old/JJ hat/NN", "that", "DET"),
+        ("hi/INTJ", "hi", "INTJ"),
+        ("th-/XX", "th-", "X"),
+    ],
+)
+def test_upos_follows_universal_dependencies(tagged, word, expected):
+    words, tags = zip(*(item.split("/") for item in tagged.split()), strict=True)
+    assert upos(words, tags)[words.index(word)] == expected
+
+
+def test_the_command_numbers_sentences_across_batches(harvest, pipeline, monkeypatch):
+    monkeypatch.setattr(passages, "BATCH", 100)
+    text = "We left early. She stayed.\n\n" * 30
+    output = harvest("tag", "-", stdin=text).stdout
+    assert output == pipeline.conllu(text)
+    assert [block.metadata["sent_id"] for block in blocks(output)] == list(map(str, range(1, 61)))
+
+
+def test_each_json_line_is_a_document(harvest, tmp_path):
+    records = [{"id": "a\n1\tb", "text": "We left."}, {"text": " "}, {"text": "She stayed."}]
+    (tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, records)))
+    output = harvest("tag", tmp_path / "posts.jsonl").stdout
+    assert [b.comments[0] for b in blocks(output)] == ["# newdoc id = a 1 b", "# newdoc id = 3"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.conllu", UNTAGGED.encode()),
+        ("A.CONLLU.gz", gzip.compress(UNTAGGED.encode())),
+        ("a.txt", UNTAGGED.replace("\n", "\r\n").encode("utf-8-sig")),
+    ],
+    ids=["plain", "compressed", "from Windows under another name"],
+)
+def test_conllu_keeps_everything_but_its_tags(harvest, tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    assert harvest("tag", tmp_path / name).stdout == TAGGED
+
+
+def test_the_command_uses_the_model_it_is_given(harvest, tmp_path):
+    adapt.model_class("tagger").train(treebank(like="ODD")).save(tmp_path)
+    output = harvest("tag", "-", "--model", tmp_path, stdin="The dog will run like a cat.").stdout
+    assert blocks(output)[0].words[4][3:5] == ["X", "ODD"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "reason"),
+    [
+        ("a.txt", b"", (), "empty"),
+        ("a.conllu", b"\n", (), "no sentences"),
+        ("a.conllu", b"Not a table.\n", (), "line 1"),
+        ("a.txt", b"\xff\xfe\x00", (), "UTF-8"),
+        ("a.txt", b"Hi.", ("--model", "base-splitter"), "name a tagger"),
+        ("a.txt", b"Hi.", ("--model", "base-tagger", "--group", "male"), "not both"),
+    ],
+)
+def test_bad_input_gets_one_clear_message(harvest, tmp_path, name, content, options, reason):
+    (tmp_path / name).write_bytes(content)
+    result = harvest("tag", tmp_path / name, *options, status=2)
+    assert reason in result.stderr
+    assert not result.stdout
+
+
+def test_the_examples_in_the_manual_work(tmp_path, monkeypatch):
+    manual = Path(__file__).parents[2] / "docs" / "python.md"
+    monkeypatch.chdir(tmp_path)
+    failed, attempted = doctest.testfile(str(manual), module_relative=False)
+    assert attempted and not failed
