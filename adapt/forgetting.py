@@ -1,4 +1,4 @@
-"""Erasure of posts together with what was made from them: gold and models."""
+"""Erasure of posts together with what was made from them: gold, models and a teacher's tags."""
 
 from __future__ import annotations
 
@@ -28,20 +28,33 @@ class Request(msgspec.Struct, frozen=True):
 class Erasure(msgspec.Struct, frozen=True):
     posts: Forgotten
     annotated: int  # of the erased posts
+    outside: int  # documents of imported gold that are no stored post, but bore a name asked for
     models: list[str]  # deleted, having learned from one of them
 
 
 def forget(workspace: Workspace, request: Request) -> Erasure:
-    from adapt.annotation.gold import annotated_posts
+    from adapt.annotation import gold
     from adapt.registry import Registry
     from harvester import erasure
+    from harvester.export import history
 
+    registry = Registry(workspace)
     annotated: set[str] = set()
+    outside: set[str] = set()
     models: list[str] = []
 
     def survey(db: Database, posts: Sequence[str]) -> None:
-        annotated.update(annotated_posts(db).intersection(posts))
-        models.extend(version.name for version in Registry(workspace).trained_on(db, posts))
+        # Imported gold has its author as it was written: a name, or an exported id.
+        names = [name.strip(" /@").rpartition("/")[2].lower() for name in request.authors]
+        names += [workspace.key(db).author(name) for name in names]
+        items = gold.outside_items(db, map(str.strip, request.posts), names)
+        outside.update(items.values())
+        annotated.update(gold.annotated_posts(db).intersection(posts))
+        models.extend(version.name for version in registry.trained_on(db, [*posts, *outside]))
+        if items and not request.dry_run:
+            gold.erase_items(db, items)
+            registry.erase(db, outside)
+            history.note_erasure(db, ())  # so that their bytes are scrubbed too
 
     forgotten = erasure.forget(
         workspace,
@@ -51,17 +64,20 @@ def forget(workspace: Workspace, request: Request) -> Erasure:
         older_than=request.older_than,
         survey=survey,
         hook=erase_derived,
-        spare=None if request.include_gold else annotated_posts,
+        spare=None if request.include_gold else gold.annotated_posts,
         dry_run=request.dry_run,
     )
-    return Erasure(forgotten, len(annotated), models)
+    return Erasure(forgotten, len(annotated), len(outside), models)
 
 
 def erase_derived(db: Database, posts: Sequence[str]) -> None:
     """The hook of every erasure, whether asked for or found necessary by a harvest."""
     from adapt.annotation.gold import erase_gold
     from adapt.registry import Registry
+    from adapt.retrain.teacher_cache import erase_labels
 
     _, _, file = db.execute("PRAGMA database_list").fetchone()
+    workspace = Workspace(Path(file).parent)
     erase_gold(db, posts)
-    Registry(Workspace(Path(file).parent)).erase(db, posts)
+    Registry(workspace).erase(db, posts)
+    erase_labels(workspace, posts)

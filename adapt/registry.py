@@ -4,6 +4,7 @@ The database is the truth. A model's folder is complete before its row is commit
 run leaves at most a folder that nothing points to, which the next change sweeps away.
 """
 
+import re
 import shutil
 import time
 from collections.abc import Iterable
@@ -27,6 +28,9 @@ POOLED = "pooled"
 CARD = "card.md"
 # Settings: the groups of the last retraining run, and what that run was given.
 KNOWN_GROUPS, LAST_INPUTS = "retrained groups", "retrained on"
+
+# A version's folder, or the hidden one in which a killed run was writing it.
+_OURS = re.compile(r"\.?(tagger|splitter|parser)-[a-z0-9-]+@\d+(\..+\.part)?")
 
 REGISTRY = Migrations("registry")
 
@@ -131,7 +135,7 @@ class Registry:
                 "INSERT INTO models (task, cohort, created, facts) VALUES (?, ?, ?, ?)",
                 [model.task, group, created, msgspec.json.encode(facts).decode()],
             ).lastrowid
-            rows = [(post, number) for post in store.stored(db, documents)]
+            rows = [(post, number) for post in documents]
             db.conn.executemany("INSERT INTO trained_on VALUES (?, ?)", rows)
             name = _name(model.task, group, number)
             model.save(self.folder(name))
@@ -170,6 +174,20 @@ class Registry:
         numbers = {n for (n,) in db.execute(query, [msgspec.json.encode(list(posts)).decode()])}
         return [version for version in self._rows(db) if version.number in numbers]
 
+    def documents_of(self, folder: Path) -> set[str]:
+        """The ids of what the model in this folder learned from, if it is one of these versions."""
+        query = "SELECT post FROM trained_on WHERE version = ?"
+        with self.workspace.open(REGISTRY) as db:
+            same = [v for v in self._rows(db) if self.folder(v.name).resolve() == folder.resolve()]
+            return {post for v in same for (post,) in db.execute(query, [v.number])}
+
+    def retire(self, task: Task, documents: Iterable[str]) -> list[str]:
+        """Undoes every promotion of the task's models that learned from these, and names them."""
+        undo = "DELETE FROM promotions WHERE version = ?"
+        with self.workspace.open(REGISTRY) as db, store.transaction(db):
+            learned = [v for v in self.trained_on(db, documents) if v.task == task]
+            return [v.name for v in learned if db.execute(undo, [v.number]).rowcount]
+
     def erase(self, db: Database, posts: Iterable[str]) -> None:
         """Deletes the models that learned from these posts, inside the erasure's transaction."""
         for version in self.trained_on(db, posts):
@@ -205,8 +223,9 @@ class Registry:
     def _sweep(self, db: Database) -> None:
         # Only names of ours: a user may keep models of her own in this folder.
         listed = {self.folder(version.name) for version in self._rows(db)}
-        for folder in set(self.workspace.models.glob("*@[0-9]*")) - listed:
-            shutil.rmtree(folder)
+        for folder in set(self.workspace.models.glob("*@*")) - listed:
+            if _OURS.fullmatch(folder.name):
+                shutil.rmtree(folder)
 
 
 def _name(task: str, group: str, number: int) -> str:

@@ -12,6 +12,8 @@ from cronsim import CronSim, CronSimError
 
 from harvester.errors import InputError
 
+MAX_CHARACTERS = 500  # enough to list every value; cron itself cuts long lines short
+
 _NICKNAMES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -37,9 +39,9 @@ class Cron:
     def parse(cls, text: str, zone: tzinfo = UTC) -> "Cron":
         written = " ".join(text.lower().split())
         # In a crontab, `fri-sun` ends on day 7.
-        cron = cls(_NICKNAMES.get(written) or written.replace("-sun", "-7"), zone)
+        cron = cls(_NICKNAMES.get(written) or re.sub(r"(?<!sun)(?<!\b0)-sun", "-7", written), zone)
         problem = "is not five cron fields"
-        if _FIELDS.fullmatch(cron.fields):
+        if len(cron.fields) <= MAX_CHARACTERS and _FIELDS.fullmatch(cron.fields):
             try:
                 cron.next_after(datetime.now(UTC))
             except CronSimError as error:

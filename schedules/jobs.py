@@ -12,12 +12,13 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
+from adapt.models import SHIPPED
 from harvester.console import DEFAULT_WORKSPACE
 from harvester.errors import InputError
 from harvester.files import open_text
 from harvester.workspace import Workspace
 from schedules.cron import Cron
-from schedules.steps import STEPS, Step
+from schedules.steps import STEPS, Harvest, Step
 
 MAX_CHARACTERS = 2**20
 
@@ -47,6 +48,11 @@ class JobFile:
             if name not in jobs:
                 raise InputError(f"{self.path} has no job {name!r}; choose from {', '.join(jobs)}")
         return [jobs[name] for name in names or jobs]
+
+    def check_workspace(self) -> None:
+        """Only a harvest makes one: retention must not succeed on a mistyped, empty workspace."""
+        if not any(isinstance(step, Harvest) for job in self.jobs for step in job.steps):
+            self.workspace.open().close()
 
 
 class _WrittenFile(msgspec.Struct, forbid_unknown_fields=True):
@@ -120,7 +126,7 @@ def _convert(table: Mapping[str, Any], record: type[T], folder: Path) -> T:
     def as_path(_: type, value: Any) -> Path:
         if not isinstance(value, str) or "\0" in value:
             raise TypeError("Expected a path in quotes")
-        return folder / Path(value).expanduser()
+        return Path(value) if value in SHIPPED else folder / Path(value).expanduser()
 
     try:
         return msgspec.convert(values, record, strict=False, dec_hook=as_path)

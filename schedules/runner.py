@@ -38,6 +38,7 @@ def run_schedule(file: JobFile, jobs: list[Job]) -> None:
         # However late, after a sleep or a long job, missed runs are made up for by one.
         job_defaults={"misfire_grace_time": None, "coalesce": True, "max_instances": 1},
     )
+    file.check_workspace()
     file.workspace.open(create=True).close()
     with file.workspace.lock("scheduler"):
         for job in jobs:

@@ -59,12 +59,9 @@ class _Candidate(NamedTuple):
     uncertainty: float = 0
 
 
-def queue_batch(workspace: Workspace, groups: Groups) -> Batch | None:
-    """Draws the default batch, unless one is open or there is nothing to draw."""
-    with gold.open_gold(workspace) as db:
-        if gold.open_batches(db):
-            return None
-    return _draw(workspace, groups, Plan(), unless_open=True)
+def queue_batch(workspace: Workspace, groups: Groups, plan: Plan | None = None) -> Batch | None:
+    """Draws a batch, by default the usual one, unless one is open or there is nothing to draw."""
+    return _draw(workspace, groups, plan or Plan(), unless_open=True)
 
 
 def draw_batch(workspace: Workspace, groups: Groups, plan: Plan) -> Batch:
@@ -113,8 +110,9 @@ class _Drawing:
         self.rng = random.Random(f"{plan.seed} {len(taken)}")
         columns = ", ".join(_Post._fields)
         rows = db.execute(f"SELECT {columns} FROM posts WHERE settled AND words > 0 ORDER BY id")
-        # One copy of a repost, or the same text might be both learnt from and tested on.
-        self.posts = list({post.fingerprint: post for post in map(_Post._make, rows)}.values())
+        # One copy of a repost, and a held-out author's if there is one: no model learns from it.
+        posts = sorted(map(_Post._make, rows), key=lambda p: PARTS.index(part_of(p.author or p.id)))
+        self.posts = sorted({post.fingerprint: post for post in posts}.values(), key=lambda p: p.id)
         self.rng.shuffle(self.posts)
 
     def share(self, task: Task, group: str) -> Share:

@@ -86,6 +86,22 @@ def erase_gold(db: Database, post_ids: Iterable[str]) -> int:
         return db.conn.executemany("DELETE FROM items WHERE post = ?", rows).rowcount
 
 
+def outside_items(db: Database, documents: Iterable[str], authors: Iterable[str]) -> dict[str, str]:
+    """Items that are joined to no post but bear one of these names, each with its document."""
+    migrate(db, ANNOTATION)
+    listed = "IN (SELECT lower(value) FROM json_each(?))"
+    query = (
+        "SELECT id, document FROM items "
+        f"WHERE post IS NULL AND (lower(document) {listed} OR lower(author) {listed})"
+    )
+    return dict(db.execute(query, [_json(list(documents)), _json(list(authors))]).fetchall())
+
+
+def erase_items(db: Database, item_ids: Iterable[str]) -> None:
+    with transaction(db):
+        db.conn.executemany("DELETE FROM items WHERE id = ?", ((item,) for item in item_ids))
+
+
 def annotated_posts(db: Database) -> set[str]:
     """The stored posts that someone has worked on: those with gold or a draft."""
     migrate(db, ANNOTATION)

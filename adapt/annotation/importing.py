@@ -131,7 +131,12 @@ def _finished(
     """
     work = gold.annotations_by(db, annotator, "batch IS NOT NULL")
     stored = {item_id for (item_id,) in db.execute("SELECT id FROM items WHERE batch IS NOT NULL")}
-    edits = [each.line for each in rejoined if each.sentences != each.item.offered.sentences]
+    # What was done on the page before the export says nothing of how far the file was read.
+    edits = [
+        line
+        for line, item, sentences in rejoined
+        if sentences not in (item.offered.sentences, work.get(item.id, (None, None))[1])
+    ]
     last_edit = max(edits, default=0)
     for line, item, sentences in rejoined:
         state, earlier = work.get(item.id, (None, None))

@@ -11,7 +11,7 @@ from adapt.annotation.checking import check_tags, locate
 from adapt.annotation.gold import Sentences
 from adapt.annotation.items import Item, squeezed
 from adapt.annotation.tagset import is_penn
-from adapt.corpora.conllu import file_id
+from adapt.corpora.layout import file_id
 from adapt.documents import Document, Sentence, Task, count_sentences, sentences_of, with_sentences
 from harvester.errors import InputError
 from harvester.files import is_json_lines

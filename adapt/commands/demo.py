@@ -34,6 +34,6 @@ def demo(
     print_harvest(result.harvested)
     print(f"Exported {result.exported.posts:,} posts to {result.export}.\n")
     print_retraining(result.retrained)
-    print(
-        f"\n{NOTICE}\nLook around: harvest status --workspace {shlex.quote(str(result.workspace))}"
-    )
+    place = f"--workspace {shlex.quote(str(result.workspace))}"
+    print(f"\n{NOTICE}\n\nLook around:      harvest status {place}")
+    print(f"Annotate a batch: harvest serve {place}")

@@ -7,7 +7,7 @@ import typer
 
 from adapt.commands.options import AuthorsOption, BandsOption, PartOption
 from adapt.models import load_model
-from harvester.console import JsonOption, print_json, print_table
+from harvester.console import JsonOption, log, print_json, print_table
 
 app = typer.Typer()
 
@@ -41,6 +41,8 @@ def evaluate(
     scored = load_model(model)
     rival = load_model(against, scored.task) if against else None
     gold = read_gold(files, scored.task, authors=authors, part=part)
+    for caveat in evaluation.caveats(scored, gold):
+        log(caveat)
     groups = corpus_groups(gold, bands)
     if max_length and scored.task != "splitter":
         gold = evaluation.up_to_length(gold, max_length)

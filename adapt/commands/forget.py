@@ -50,12 +50,14 @@ def forget(
     erasure = forgetting.forget(Workspace(workspace), request)
     posts = erasure.posts
     if as_json:
-        derived = {"annotated": erasure.annotated, "models": erasure.models, "dry_run": dry_run}
-        print_json(msgspec.structs.asdict(posts) | derived)
+        derived = msgspec.structs.asdict(erasure) | {"dry_run": dry_run}
+        print_json(msgspec.structs.asdict(derived.pop("posts")) | derived)
         return
     verb = "Would erase" if dry_run else "Erased"
     print(f"{verb} {posts.erased:,} posts, {erasure.annotated:,} of them annotated.")
-    if not (posts.erased or dry_run):
+    if erasure.outside:
+        print(f"{verb} {erasure.outside:,} documents of gold that was imported from outside.")
+    elif not (posts.erased or posts.spared or dry_run):
         print("Nothing stored matches. What you named is still kept out of later harvests.")
     if posts.spared:
         print(f"{posts.spared:,} annotated posts are spared; --include-gold erases them too.")

@@ -45,7 +45,11 @@ def retrain(
         typer.Option(show_default="the median", help="The first birth year of young, set once."),
     ] = None,
     strategy: Annotated[
-        str, typer.Option(metavar="NAME", help="continue; or, with --source, naive or feda.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="continue, self-train or distill; with --source, naive or feda too.",
+        ),
     ] = _DEFAULT.strategy,
     source: Annotated[
         list[Path] | None,
@@ -63,7 +67,7 @@ def retrain(
         typer.Option(metavar="MODEL", help="A stronger tagger, to label each group's own text."),
     ] = None,
     teacher_words: Annotated[
-        int, typer.Option(min=1, help="The most words that it labels for a group.")
+        int, typer.Option(min=1, help="The most unannotated words to label for a group.")
     ] = _DEFAULT.teacher_words,
     seeds: Annotated[int, typer.Option(min=2, max=100, help="Runs of each.")] = _DEFAULT.seeds,
     min_sentences: Annotated[
@@ -132,12 +136,13 @@ def _print_task(task: TaskResult) -> None:
         rows = [
             [
                 row.group,
+                row.test_authors,
                 *(f"{100 * row.scores[c].value:.2f}" if c in row.scores else "" for c in columns),
             ]
             for row in task.groups
         ]
         title = f"{task.task.capitalize()}: {task.metric} on test authors"
-        print_table(title, ["group", *columns], rows)
+        print_table(title, ["group", "authors", *columns], rows)
     print(f"{task.task.capitalize()}: {task.finding}")
     if task.control_sentences and task.falling_back:
         print(f"Too little gold for a model of their own: {', '.join(task.falling_back)}.")

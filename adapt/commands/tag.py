@@ -41,7 +41,7 @@ def tag(
     Example: harvest tag posts.jsonl > posts.conllu
     """
     from adapt import tagging
-    from adapt.registry import choose_model
+    from adapt.commands.options import choose_model
 
     tagger = cast(Tagger, choose_model("tagger", model, group, workspace))
     if tagging.is_conllu(file):

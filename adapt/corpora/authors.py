@@ -1,43 +1,56 @@
 """Who wrote each document: from a corpus's own fields, or from a side table."""
 
+import io
 import re
-from collections.abc import Mapping, Sequence
-from pathlib import Path, PurePath
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
+from adapt.corpora.layout import file_id
 from adapt.documents import Document
+from harvester.console import log
 from harvester.errors import InputError
-from harvester.files import csv_rows, open_text
+from harvester.files import NoHeader, csv_rows, open_text
 
 _GENDERS = {
-    "female": ("f", "w", "woman"),
-    "male": ("m", "man"),
+    "female": ("f", "w", "woman", "women"),
+    "male": ("m", "man", "men"),
     "nonbinary": ("nb", "non_binary", "enby"),
-    "trans_female": ("trans_woman", "mtf"),
-    "trans_male": ("trans_man", "ftm"),
+    "trans_female": ("trans_woman", "transwoman", "mtf"),
+    "trans_male": ("trans_man", "transman", "ftm"),
     "unknown": ("u", "other"),
 }
 _GENDER_OF = {word: gender for gender, words in _GENDERS.items() for word in (gender, *words)}
 _BLANK = {"", "_", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null"}
-_COLUMNS = {
-    **dict.fromkeys(("id", "doc", "doc_id", "document_id", "file", "filename"), "document"),
-    **dict.fromkeys(("speaker", "author_id", "speaker_id", "writer"), "author"),
-    **dict.fromkeys(("born", "birthyear", "year_of_birth", "yob"), "birth_year"),
-    "sex": "gender",
+_SPELLINGS = {
+    "author": "author author_id author_name user user_id username writer speaker speaker_id",
+    "gender": "gender sex author_gender author_sex speaker_gender speaker_sex",
+    "birth_year": "birth_year birthyear born year_of_birth yob author_birth_year "
+    "speaker_birth_year",
 }
+_FIELD_OF = {name: field for field, names in _SPELLINGS.items() for name in names.split()}
+_DOCUMENT = ("id", "doc", "doc_id", "docid", "document_id", "newdoc_id", "file", "filename")
+
+
+@lru_cache(maxsize=256)
+def field_name(written: str) -> str:
+    """`birth_year` for `Birth year`, `birth-year` and `birthYear`."""
+    return re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", "_", written.strip()).lower()
 
 
 def describe_author(fields: Mapping[str, Any], place: str) -> dict[str, Any]:
-    """Those of `author`, `gender` and `birth_year` that the fields give, as a document has them."""
-    about: dict[str, Any] = {
-        key: str(fields[key]).strip()
-        for key in ("author", "gender", "birth_year")
-        if key in fields and str(fields[key]).strip().lower() not in _BLANK
-    }
+    """Those of `author`, `gender` and `birth_year` that the fields give, under any usual name."""
+    about: dict[str, Any] = {}
+    for name, field in _FIELD_OF.items():
+        if name in fields and (value := str(fields[name]).strip()).lower() not in _BLANK:
+            about.setdefault(field, normalize("NFC", value))
     if gender := about.get("gender"):
-        about["gender"] = _GENDER_OF.get(re.sub(r"[\s-]+", "_", gender.lower()))
+        about["gender"] = _GENDER_OF.get(field_name(gender.lower()))
         if not about["gender"]:
             raise InputError(
                 f"{place}: the gender {gender[:20]!r} is not known; use {', '.join(_GENDERS)}"
@@ -49,20 +62,63 @@ def describe_author(fields: Mapping[str, Any], place: str) -> dict[str, Any]:
     return about
 
 
+def describes_someone(names: Iterable[str]) -> bool:
+    """Whether one of these fields is a gender or a birth year."""
+    return any(_FIELD_OF.get(name.removeprefix("meta::"), "author") != "author" for name in names)
+
+
+def as_once_described(documents: Sequence[Document]) -> list[Document]:
+    """A file need give an author's gender and birth year only with one of their documents."""
+    genders = {d.author: d.gender for d in documents if d.author and d.gender}
+    years = {d.author: d.birth_year for d in documents if d.author and d.birth_year}
+    return [
+        replace(
+            d,
+            gender=d.gender or genders.get(d.author or ""),
+            birth_year=d.birth_year or years.get(d.author or ""),
+        )
+        for d in documents
+    ]
+
+
 def with_authors(documents: Sequence[Document], table: Path) -> list[Document]:
-    """Gives documents the author, gender and birth year that a CSV table lists for them."""
-    ids = {document.id.casefold() for document in documents}
-    listed: dict[str, dict[str, Any]] = {}
-    with open_text(table) as text:
-        for line, row in csv_rows(text, str(table), ["document"], _COLUMNS):
-            place, name = f"{table}, line {line}", row["document"].casefold()
-            name = name if name in ids else PurePath(name).name.partition(".")[0]
-            about = describe_author(row, place)
-            if listed.setdefault(name, about) != about:
-                raise InputError(f"{place}: an earlier row has this document too; keep one")
-    if not any(listed.get(name) for name in ids):
+    """Applies a CSV table with a row for each document, or for each author that the corpus names."""
+    key, rows = _rows(table, by_author=any(document.author for document in documents))
+    names = [_folded(d.id if key == "document" else d.author or "") for d in documents]
+    known, listed = set(names), dict[str, dict[str, Any]]()
+    for line, row in rows:
+        place, name = f"{table}, line {line}", _folded(row[key])
+        if key == "document" and name not in known:
+            name = file_id(name.replace("\\", "/"))
+        about = describe_author(row, place)
+        if name and listed.setdefault(name, about) != about:
+            raise InputError(f"{place}: an earlier row has this {key} too; keep one")
+    described = sum(bool(listed.get(name)) for name in names)
+    if not described:
         raise InputError(
             f"{table} describes none of the documents; it needs the columns document, author, "
             f"gender and birth_year, with names such as {documents[0].id!r}"
         )
-    return [replace(d, **listed.get(d.id.casefold(), {})) for d in documents]
+    if described < len(documents):
+        log(f"{table} describes only {described:,} of the {len(documents):,} documents")
+    return as_once_described(
+        [replace(d, **listed.get(name, {})) for d, name in zip(documents, names, strict=True)]
+    )
+
+
+def _rows(table: Path, by_author: bool) -> tuple[str, list[tuple[int, dict[str, str]]]]:
+    """The column that says what a row is about, and the rows."""
+    with open_text(table) as file:
+        text = file.read()
+    columns = _FIELD_OF | dict.fromkeys(_DOCUMENT, "document")
+    for key in ("document", "author") if by_author else ("document",):
+        with suppress(NoHeader):
+            return key, list(csv_rows(io.StringIO(text), str(table), [key], columns))
+    raise InputError(
+        f"{table} has no header; name its columns document, author, gender, birth_year"
+    )
+
+
+def _folded(name: str) -> str:
+    """macOS keeps the accents of a file's name as separate characters."""
+    return normalize("NFC", name).casefold()

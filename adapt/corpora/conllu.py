@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
 from sys import intern
 from typing import Any, NamedTuple
 
-from adapt.corpora.authors import describe_author
-from adapt.corpora.layout import PARAGRAPH_BREAK, Line, lay_out
+from adapt.corpora.authors import describe_author, describes_someone, field_name
+from adapt.corpora.layout import PARAGRAPH_BREAK, Line, file_id, lay_out
 from adapt.documents import Document
 from harvester.errors import InputError
 
 ID, FORM, UPOS, XPOS, MISC, COLUMNS = 0, 1, 3, 4, 9, 10
-AUTHOR_COMMENTS = ("author", "gender", "birth_year")
 
-_NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a range such as 3-4, or an empty node such as 8.1
+_NOT_A_WORD = re.compile(r"\d{1,6}[-.]\d{1,6}")  # a range (3-4), or an empty node (8.1)
+_COMMENT = re.compile(r"[#\s]*((?:meta::)?[^=:]*)[=:]?(.*)", re.DOTALL)
+_TITLES = ("newdoc_id", "newdoc", "doc_id", "document_id")
 
 
 class Block(NamedTuple):
@@ -30,8 +30,9 @@ class Block(NamedTuple):
 
     @property
     def metadata(self) -> dict[str, str]:
-        pairs = (comment.lstrip("# ").partition("=") for comment in self.comments)
-        return {key.strip().lower(): value.strip() for key, _, value in pairs}
+        """`# Birth year: 1990` and `# birth-year = 1990` both give `birth_year`."""
+        found = filter(None, map(_COMMENT.match, self.comments))
+        return {field_name(pair[1]): pair[2].strip() for pair in found}
 
 
 def conllu_blocks(lines: Iterable[str], name: str) -> Iterator[Block]:
@@ -73,22 +74,30 @@ def read_conllu(lines: Iterable[str], name: str) -> list[Document]:
     """A document starts at `# newdoc`, or where `# author`, `# gender` or `# birth_year` change."""
     blocks = [block for block in conllu_blocks(lines, name) if block.words]
     column = _tag_column(blocks)
+    comments = _comments(blocks)
     documents: list[tuple[str, dict[str, Any], list[Line]]] = []
-    for block in blocks:
-        metadata = block.metadata
+    for block, metadata in zip(blocks, comments, strict=True):
         about = describe_author(metadata, f"{name}, above line {block.line}")
-        changed = documents and any(documents[-1][1].get(k) != v for k, v in about.items())
-        if changed or not documents or "newdoc" in metadata or "newdoc id" in metadata:
+        title = next(filter(None, map(metadata.get, _TITLES)), None)
+        opens = not documents or "newdoc" in metadata or "newdoc_id" in metadata
+        if opens or title not in (None, documents[-1][0]) or _differs(about, documents[-1][1]):
             about["predicted"] = metadata.get("annotation", "").startswith("predicted")
             unnamed = file_id(name) + (f"-{len(documents) + 1}" if documents else "")
-            documents.append((metadata.get("newdoc id") or unnamed, about, []))
+            documents.append((title or unnamed, about, []))
         documents[-1][2].append(_line(block, metadata, column, name))
     return [lay_out(title, sentences, **about) for title, about, sentences in documents]
 
 
-def file_id(name: str) -> str:
-    """The name of a document that a file does not name: `wsj_0001` for `00/wsj_0001.mrg.gz`."""
-    return PurePath(name).name.partition(".")[0]
+def _comments(blocks: list[Block]) -> list[dict[str, str]]:
+    """Where no one is described, as in GUM, `# speaker` marks turns and `# meta::author` sites."""
+    found = [block.metadata for block in blocks]
+    if any(map(describes_someone, found)):
+        return [{key.removeprefix("meta::"): text for key, text in m.items()} for m in found]
+    return [{key: text for key, text in m.items() if key != "speaker"} for m in found]
+
+
+def _differs(about: dict[str, Any], earlier: dict[str, Any]) -> bool:
+    return any(earlier.get(field) != value for field, value in about.items())
 
 
 def _tag_column(blocks: list[Block]) -> int:
@@ -112,7 +121,7 @@ def _line(block: Block, metadata: dict[str, str], column: int, name: str) -> Lin
         tuple(row[FORM] for row in words),
         tags,
         text=metadata.get("text") or _spelled_out(block),
-        gap=PARAGRAPH_BREAK if "newpar" in metadata or "newpar id" in metadata else " ",
+        gap=PARAGRAPH_BREAK if "newpar" in metadata or "newpar_id" in metadata else " ",
     )
 
 

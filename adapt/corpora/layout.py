@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from adapt.documents import Document, Sentence
@@ -22,6 +23,11 @@ class Line(NamedTuple):
     tree: str | None = None
     text: str = ""  # made from the words when empty
     gap: str = " "  # what parts it from the sentence before
+
+
+def file_id(name: str) -> str:
+    """The name of a document that a file does not name: `wsj_0001` for `00/wsj_0001.mrg.gz`."""
+    return PurePath(name).name.partition(".")[0]
 
 
 def detokenize(words: Sequence[str]) -> str:

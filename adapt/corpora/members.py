@@ -22,7 +22,9 @@ from harvester.files import (
 MAX_BYTES = 2**30  # unpacked; a corpus is held in memory, and OntoNotes is a twentieth of this
 
 _CORPUS_SUFFIXES = ".conllu .conll .ptb .mrg .parse .tree .trees .pos .txt .jsonl .ndjson .csv"
-_PAPERWORK = re.compile(r"(?i)[._]|readme|licen[cs]e|copying|contents$|cats\.txt|change")
+_PAPERWORK = re.compile(
+    r"(?i)[._]|cats\.txt|contents$|(readme|licen[cs]e|copying|changes|changelog)(?![a-z])"
+)
 
 
 def members(path: Path) -> dict[str, str]:

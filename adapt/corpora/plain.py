@@ -7,14 +7,13 @@ from sys import intern
 
 import msgspec
 
-from adapt.corpora.authors import describe_author
+from adapt.corpora.authors import describe_author, field_name
 from adapt.corpora.brown import as_penn, is_brown
-from adapt.corpora.conllu import file_id
-from adapt.corpora.layout import PARAGRAPH_BREAK, Line, lay_out
+from adapt.corpora.layout import PARAGRAPH_BREAK, Line, file_id, lay_out
 from adapt.corpora.trees import unescape
 from adapt.documents import Document, Sentence, Span
 from harvester.errors import InputError
-from harvester.files import json_records
+from harvester.files import json_records, typed
 
 _CHUNK_MARKS = ("[", "]")
 
@@ -23,10 +22,6 @@ class _Text(msgspec.Struct):
     text: str
     sentences: list[Span] = []
     id: str | int | None = None
-    author: str | int | None = None
-    gender: str | None = None
-    author_gender: str | None = None
-    birth_year: int | None = None
 
 
 def tagged_words(line: str) -> list[tuple[str, str]]:
@@ -62,9 +57,10 @@ def read_sentences(text: str, name: str) -> list[Document]:
 def read_texts(text: str, name: str) -> list[Document]:
     """JSON lines with `text` and, where it is gold, `sentences`, as `harvest split` writes them."""
     documents = []
-    for number, record in json_records(io.StringIO(text), name, _Text):
+    for number, written in json_records(io.StringIO(text), name, dict):
         place = f"{name}, line {number}"
-        fields = msgspec.structs.asdict(record) | {"gender": record.gender or record.author_gender}
+        fields = {field_name(key): value for key, value in written.items()}
+        record = typed(fields, _Text, place)
         title = f"{file_id(name)}-{number}" if record.id is None else str(record.id)
         sentences = tuple(_trimmed(record, place))
         documents.append(Document(title, record.text, sentences, **describe_author(fields, place)))

@@ -8,8 +8,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from adapt.corpora import switchboard
-from adapt.corpora.authors import with_authors
+from adapt.corpora.authors import as_once_described, with_authors
 from adapt.corpora.conllu import read_conllu
+from adapt.corpora.layout import file_id
 from adapt.corpora.members import members
 from adapt.corpora.plain import read_sentences, read_tagged, read_texts, tagged_words
 from adapt.corpora.trees import read_trees
@@ -48,16 +49,23 @@ def read_corpus(
     """Reads files, folders and archives in any of the formats.
 
     `authors` is a side table. `trees` picks the trees of a corpus that has tagged text as well.
-    `part` keeps only that part of any corpus that has it; other corpora are read whole.
+    `part` keeps only that part of a corpus with a usual split; other corpora are read whole.
     """
     documents: list[Document] = []
     for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
-        found = _read(path, trees)
-        chosen = [document for document in found if document.part == part] if part else found
-        if 0 < len(chosen) < len(found):
-            log(f"{path}: using its {part} part, {len(chosen):,} of {len(found):,} documents")
-        documents += chosen or found
-    return with_authors(documents, authors) if authors else documents
+        documents += _in_part(as_once_described(_read(path, trees)), part or "all", path)
+    return with_authors(documents, authors) if authors and documents else documents
+
+
+def _in_part(documents: list[Document], part: str, path: Path) -> list[Document]:
+    chosen = [document for document in documents if document.part == part]
+    parts = sorted({document.part for document in documents if document.part})
+    if part != "all" and not chosen and len(parts) > 1:
+        # Read whole, its training part would be scored, or its test part learned.
+        raise InputError(f"{path} has no {part} part; give --part {', '.join(parts)} or all")
+    if 0 < len(chosen) < len(documents):
+        log(f"{path}: using its {part} part, {len(chosen):,} of {len(documents):,} documents")
+    return chosen or documents
 
 
 def read_gold(
@@ -106,6 +114,9 @@ def _read(path: Path, trees: bool) -> list[Document]:
     if kinds[0] == "calls":
         return _calls(files["calls"], files["table"], trees)
 
+    read = set(map(file_id, files[kinds[0]]))
+    if others := [name for kind in kinds[1:] for name in files[kind] if file_id(name) not in read]:
+        log(f"{path}: {len(others):,} files of another format are not read, such as {others[0]}")
     listed = _listed_parts(files["notes"].values())
     documents = []
     for name, text in files[kinds[0]].items():
@@ -153,9 +164,9 @@ def _calls(calls: dict[str, str], tables: dict[str, str], trees: bool) -> list[D
 def _listed_parts(notes: Iterable[str]) -> dict[str, str]:
     """GUM's `splits.md`: a heading for each part, over a list of documents."""
     return {
-        name: section.split()[0]
+        name: part
         for text in notes
-        for section in text.split("## ")[1:]
+        for part, section in re.findall(r"## (\S+)([^#]*)", text)
         for name in re.findall(r"\* (\S+)", section)
     }
 

@@ -1,6 +1,7 @@
 """The Switchboard Dialog Act Corpus: a document for each side of a call, with its speaker."""
 
 import io
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -41,7 +42,7 @@ def read_call(text: str, name: str, speakers: Speakers, *, trees: bool) -> list[
     sides: dict[tuple[str, str], list[Line]] = defaultdict(list)
     seen: set[str] = set()
     for line, row in csv_rows(io.StringIO(text), name, ["conversation_no", "caller", "pos"]):
-        if not row["conversation_no"].isdecimal():
+        if not re.fullmatch("[0-9]{1,9}", row["conversation_no"]):
             raise InputError(f"{name}, line {line}: conversation_no is not a number; mend it")
         try:
             found = list(_new_trees(row, seen)) if trees else [_utterance(row)]

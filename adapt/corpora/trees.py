@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from sys import intern
 
-from adapt.corpora.conllu import file_id
-from adapt.corpora.layout import Line, lay_out
+from adapt.corpora.layout import Line, file_id, lay_out
 from adapt.documents import Document
 from harvester.errors import InputError
 
@@ -34,9 +33,12 @@ def read_trees(text: str, name: str) -> list[Document]:
 def tree_line(tree: str) -> Line:
     """One tree on one line under ROOT, with its words and tags. Empty elements are no words."""
     tree = " ".join(tree.replace("(", " (").split()).replace("( ", "(").replace(" )", ")")
-    removed = 1
-    while removed:
+    for _ in range(MAX_DEPTH + 1):
         tree, removed = _NOT_SPEECH.subn("", tree)
+        if not removed:
+            break
+    else:
+        raise ValueError(f"this tree has over {MAX_DEPTH} levels; balance its brackets")
     if _MISPLACED_WORD.search(tree):
         raise ValueError("a word of this tree has no tag of its own; write (TAG word)")
     wrapper = _WRAPPER.match(tree)

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from adapt.annotation.batches import queue_batch
 from adapt.annotation.importing import Imported, import_documents
+from adapt.annotation.plan import Plan
 from adapt.corpora.layout import lay_out
 from adapt.corpora.plain import tagged_line, tagged_words
 from adapt.documents import Document
@@ -18,6 +20,7 @@ from harvester.console import log
 from harvester.errors import InputError
 from harvester.export.manifest import Manifest
 from harvester.key import Key
+from harvester.sampling import frozen_groups
 from harvester.sources.base import Selection
 from harvester.workspace import Workspace
 
@@ -27,6 +30,7 @@ NOTICE = (
     "These posts are invented, and their tags and boundaries are model-labelled. "
     "The figures show only how the tool works, and say nothing about any group of people."
 )
+_TO_TRY = Plan(adaptation=8, development=2, test=2)  # on the annotation page
 _MARKER = "INVENTED.txt"
 
 
@@ -59,6 +63,7 @@ def run_demo(folder: Path) -> Demo:
     log("4/4 Adapting a tagger and a splitter to each group (a first run also compiles)")
     # One process: on so little gold, starting others would take longer than the work.
     retrained = retrain(workspace, force=True, jobs=1, notice=NOTICE)
+    queue_batch(workspace, frozen_groups(workspace), _TO_TRY)
     return Demo(workspace.path, shards, harvested, exported, gold, retrained)
 
 

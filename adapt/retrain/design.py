@@ -8,6 +8,8 @@ from adapt.retrain.results import EVERYONE, OPPOSITE, OWN, POOLED, RAREST
 from adapt.retrain.settings import Settings
 from adapt.retrain.trials import Recipe
 
+_FROM_TEXT = {"distill": "distilled", "self-train": "self-trained"}
+
 
 @dataclass(frozen=True)
 class Design:
@@ -30,8 +32,9 @@ def design(
     settings: Settings,
     unknown_words: Mapping[str, float],
     with_text: Collection[str],
+    text_strategy: str | None,
 ) -> Design:
-    """`with_text` are the groups that have both a teacher and text for it to label."""
+    """`with_text` are the groups that have unannotated text, for a `text_strategy` to use."""
     sizes = {
         name: min(size, settings.max_sentences)
         for name in (EVERYONE, *names)
@@ -60,8 +63,9 @@ def design(
         }
         label = POOLED if name == EVERYONE else OWN
         candidates[name] = {label: Recipe((name,), sizes[name])} if name in sizes else {}
-        if name in with_text:
-            candidates[name][f"{label}, distilled"] = Recipe((name,), sizes.get(name, 0), True)
+        if text_strategy and name in with_text:
+            recipe = Recipe((name,), sizes.get(name, 0), with_text=True)
+            candidates[name][f"{label}, {_FROM_TEXT[text_strategy]}"] = recipe
     if rarest:
         candidates[EVERYONE][f"{RAREST} ({rarest})"] = Recipe((rarest,), sizes[rarest])
     return Design(controls, candidates, size, rarest)

@@ -46,12 +46,16 @@ def finding(scores: TestScores, metric: str, size: int) -> str:
     first = (
         f"Adapting on {size:,} pooled sentences {effect}: {Figure.of(overall).points('+')} points"
     )
+    if not (overall.value or overall.error):
+        # An interval of no width would claim to know that more gold cannot help either.
+        first = f"Adapting on {size:,} pooled sentences left {metric} as it was for every author"
     if not gains:
-        return f"{first}; no group has enough gold to try its own."
+        return f"{first}; no group has enough gold and test authors to try its own."
     differences = [
         f"{word} than pooled for {' and '.join(found)}"
         for word, sign in (("better", 1), ("worse", -1))
         if (found := [name for name, g in gains.items() if name in clear and sign * g.value > 0])
     ]
     second = " and ".join(differences) or "no better than pooled, as far as these authors can show"
-    return f"{first}; a group's own sentences did {second}."
+    tried = "" if len(gains) == len(scores) - 1 else f" (tested only for {', '.join(gains)})"
+    return f"{first}; a group's own sentences did {second}{tried}."

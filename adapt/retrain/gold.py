@@ -29,6 +29,10 @@ class DividedGold:
             if its_part == part and not its_groups.isdisjoint(names)
         ]
 
+    def held_out_only(self) -> set[str]:
+        """The ids of the documents that no model may have learned from."""
+        return {d.id for d in self.held_out} - {d.id for d in self.of("adaptation", [EVERYONE])}
+
     def sentences(self, group: str) -> dict[str, int]:
         return {part: count_sentences(self.of(part, [group])) for part in PARTS}
 

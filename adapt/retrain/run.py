@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any, cast
@@ -15,13 +15,14 @@ from adapt.corpora.summary import corpus_groups
 from adapt.documents import Document, Task, fingerprint
 from adapt.models import SHIPPED, load_model
 from adapt.models.base import Tagger
-from adapt.registry import KNOWN_GROUPS, LAST_INPUTS
+from adapt.registry import KNOWN_GROUPS, LAST_INPUTS, Registry
 from adapt.report.retraining import write_report
 from adapt.retrain.gold import DividedGold
+from adapt.retrain.method import method_for
 from adapt.retrain.promotion import promoted_names
 from adapt.retrain.results import Retrained
 from adapt.retrain.settings import Settings
-from adapt.retrain.task import Context, method_for, retrain_task
+from adapt.retrain.task import Context, retrain_task
 from adapt.retrain.text import WORDS_FOR_RATES, HarvestedText, unknown_rate
 from harvester import store
 from harvester.groups import Groups
@@ -58,11 +59,13 @@ def retrain(
                 return Retrained(changed=False)
             store.set_setting(db, KNOWN_GROUPS, names)
 
-        methods = {task: method_for(task, settings, workspace) for task in gold}
+        divided = {task: DividedGold(text.without_reposts(gold[task]), groups) for task in gold}
+        registry = Registry(workspace)
+        methods = {task: method_for(task, settings, registry, divided[task]) for task in gold}
         tagger = methods["tagger"].base if "tagger" in methods else load_model("base-tagger")
-        rates = _unknown_words(cast(Tagger, tagger), text, gold, groups, names)
+        rates = _unknown_words(cast(Tagger, tagger), text, divided.values(), names)
         context = Context(workspace, settings, groups, names, text, rates, jobs)
-        tasks = [retrain_task(context, methods[task], gold[task]) for task in gold]
+        tasks = [retrain_task(context, methods[task], divided[task]) for task in gold]
         batch = None if any(t.control_sentences for t in tasks) else queue_batch(workspace, groups)
         result = Retrained(
             changed=True,
@@ -98,7 +101,7 @@ def _digest(settings: Settings, groups: Groups, gold: Gold) -> str:
         settings,
         groups,
         [fingerprint(documents) for documents in gold.values()],
-        [_stamps(path) for path in named],
+        [_stamps(SHIPPED.get(str(path), path)) for path in named],
     ]
     return hashlib.sha256(msgspec.json.encode(inputs, enc_hook=str)).hexdigest()
 
@@ -115,10 +118,10 @@ def _is_due(last: dict[str, Any] | None, now: dict[str, Any]) -> bool:
 
 
 def _unknown_words(
-    tagger: Tagger, text: HarvestedText, gold: Gold, groups: Groups, names: Sequence[str]
+    tagger: Tagger, text: HarvestedText, gold: Iterable[DividedGold], names: Sequence[str]
 ) -> dict[str, float]:
     """Measured on a group's harvested text or, where it has none, on its adaptation gold."""
-    divided = DividedGold(next(filter(None, gold.values()), ()), groups)
+    divided = max(gold, key=lambda each: len(each.of("adaptation", names)))
     samples = {
         name: text.documents(name, WORDS_FOR_RATES) or divided.of("adaptation", [name])
         for name in names

@@ -10,6 +10,8 @@ from harvester.errors import InputError
 from harvester.groups import Axis, Groups
 
 STRATEGIES = ("continue", "naive", "feda")
+# These adapt on gold by `continue`, and add candidates that also learn from unannotated posts.
+TEXT_STRATEGIES = ("self-train", "distill")
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 
 
@@ -31,13 +33,21 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if not (self.tasks and self.by):
             raise InputError("--task and --by each need a value; leave them out for the defaults")
-        if self.strategy not in STRATEGIES:
-            raise InputError(f"--strategy for retraining is one of {', '.join(STRATEGIES)}")
+        if self.strategy not in (known := (*STRATEGIES, *TEXT_STRATEGIES)):
+            raise InputError(f"--strategy for retraining is one of {', '.join(known)}")
+        if self.strategy == "distill" and not self.teacher:
+            raise InputError("distill needs a stronger tagger; name it with --teacher")
+        if self.teacher and ("tagger" not in self.tasks or self.strategy == "self-train"):
+            raise InputError("--teacher is for distilling a tagger; check --task and --strategy")
         if self.source and self.base:
             raise InputError("--from stands in for --source; give one or the other")
-        if (self.kind or self.strategy != "continue") and not self.source:
+        if (self.kind or self.gold_strategy != "continue") and not self.source:
             raise InputError("--kind, naive and feda train on a treebank; name it with --source")
         if self.bands and self.split_year:
             raise InputError("give --bands or --split-year, not both")
         if self.bands:
             Groups.from_bands(self.bands)
+
+    @property
+    def gold_strategy(self) -> str:
+        return "continue" if self.strategy in TEXT_STRATEGIES else self.strategy

@@ -3,29 +3,23 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from joblib import Parallel, delayed
-
-from adapt.corpora import read_gold
-from adapt.documents import Document, Task
-from adapt.models import load_model, model_class
-from adapt.models.base import Model
 from adapt.registry import Registry
 from adapt.retrain import findings
 from adapt.retrain.design import design
 from adapt.retrain.gold import DividedGold
+from adapt.retrain.method import Method
 from adapt.retrain.promotion import Serving, promote
 from adapt.retrain.results import AFTER, BEFORE, EVERYONE, NONE, GroupResult, TaskResult
 from adapt.retrain.settings import Settings
+from adapt.retrain.teacher_cache import cache_path, caching
 from adapt.retrain.text import HarvestedText
-from adapt.retrain.trials import Method, Recipe, Trial, run_trial
+from adapt.retrain.trials import Assignment, Recipe, Trial, run_trial
 from adapt.scoring import Score, score, statistics
 from adapt.scoring.statistics import Figure
-from adapt.strategies import check_strategy, train_model
-from harvester.console import progress
+from harvester.console import log, progress
 from harvester.groups import Groups
+from harvester.workers import default_jobs, spread
 from harvester.workspace import Workspace
-
-TEACHER_LABELS = "teacher-labels.db"
 
 
 @dataclass(frozen=True)
@@ -41,38 +35,24 @@ class Context:
     jobs: int | None
 
 
-def method_for(task: Task, settings: Settings, workspace: Workspace) -> Method:
-    """Loads or trains the task's base model, having first refused what cannot work."""
-    source: Sequence[Document] = ()
-    if settings.source:
-        kind = model_class(task, settings.kind)
-        check_strategy(settings.strategy, kind, ["source", "target"])
-        source = read_gold(settings.source, task, part="train")
-        base = train_model("none", kind, source=source)
-    else:
-        given = (model for model in map(load_model, settings.base) if model.task == task)
-        base = next(given, None) or load_model(f"base-{task}")
-        check_strategy(settings.strategy, type(base), ["base", "target"])
-    return Method(
-        settings.strategy,
-        base,
-        () if settings.strategy == "continue" else source,
-        settings.seeds,
-        settings.teacher if task == "tagger" else None,
-        settings.teacher_words,
-        workspace.path / TEACHER_LABELS,
+def retrain_task(context: Context, method: Method, gold: DividedGold) -> TaskResult:
+    base, everyone = method.base, (EVERYONE, *context.names)
+    with_text = [name for name, words in context.text.words().items() if words]
+    plan = design(
+        gold,
+        context.names,
+        context.settings,
+        context.unknown_words,
+        with_text,
+        method.text_strategy,
     )
-
-
-def retrain_task(context: Context, method: Method, documents: Sequence[Document]) -> TaskResult:
-    base: Model = method.base
-    gold, everyone = DividedGold(documents, context.groups), (EVERYONE, *context.names)
-    with_text = [name for name, words in context.text.words().items() if words and method.teacher]
-    plan = design(gold, context.names, context.settings, context.unknown_words, with_text)
     trials = _run_trials(context, method, gold, plan.recipes)
 
+    registry = Registry(context.workspace)
+    for name in registry.retire(base.task, gold.held_out_only()):
+        log(f"{name} stops serving: it learned from gold whose authors are now held out.")
     unadapted = score(base, gold.held_out)
-    serving = Serving(Registry(context.workspace), base.task, gold, unadapted)
+    serving = Serving(registry, base.task, gold, unadapted)
     before = {name: serving.of(name)[1] for name in everyone}
     decisions = promote(serving, plan.candidates, trials)
 
@@ -119,20 +99,26 @@ def retrain_task(context: Context, method: Method, documents: Sequence[Document]
 def _run_trials(
     context: Context, method: Method, gold: DividedGold, recipes: Sequence[Recipe]
 ) -> dict[Recipe, Trial]:
-    def call(recipe: Recipe) -> object:
-        words = method.teacher_words if recipe.distilled else 0
-        text = context.text.documents(recipe.groups[0], words)
+    def assign(recipe: Recipe, how: Method) -> Assignment:
+        words = method.text_words if recipe.with_text else 0
+        text = context.text.documents(recipe.groups[0], words) if words else ()
         pool = gold.of("adaptation", recipe.groups)
-        return delayed(run_trial)(method, recipe, pool, text, gold.held_out)
+        return Assignment(how, recipe.sentences, pool, gold.held_out, text)
 
+    # A teacher stays here with its cache: it uses every core by itself, is too large to send, and
+    # later recipes reuse the labels of earlier ones.
+    taught = [recipe for recipe in recipes if recipe.with_text and method.teacher]
+    others = [recipe for recipe in recipes if recipe not in taught]
+    assignments = [assign(recipe, method._replace(teacher=None)) for recipe in others]
     trials = {}
     with progress(f"Adapting {method.base.task}s", len(recipes)) as advance:
-        # A teacher uses every core by itself, and later recipes reuse the labels of earlier ones.
-        for distilled, jobs in ((False, context.jobs or -1), (True, 1)):
-            some = [recipe for recipe in recipes if recipe.distilled == distilled]
-            # No memory-mapped files: they would put models outside the reach of erasure.
-            parallel = Parallel(jobs if some else 1, return_as="generator", max_nbytes=None)
-            for recipe, trial in zip(some, parallel(map(call, some)), strict=True):
-                trials[recipe] = trial
-                advance(1)
+        done = spread(run_trial, assignments, context.jobs or default_jobs()) if others else ()
+        for recipe, trial in zip(others, done, strict=True):
+            trials[recipe] = trial
+            advance(1)
+        for recipe in taught:
+            assignment = assign(recipe, method._replace(cache=cache_path(context.workspace)))
+            with caching(context.workspace, [post.id for post in assignment.text]):
+                trials[recipe] = run_trial(assignment)
+            advance(1)
     return trials

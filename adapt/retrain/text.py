@@ -31,11 +31,20 @@ class HarvestedText:
         parts = [part_of(row[1]) for row in rows]
         # A held-out author may have posted the same text again from another account.
         held_out = {row[-1] for row, part in zip(rows, parts, strict=True) if part != "adaptation"}
+        self._reposts = {
+            row[0]
+            for row, part in zip(rows, parts, strict=True)
+            if part == "adaptation" and row[-1] in held_out
+        }
         # Ids are hashes, so their order is a random one that new posts hardly disturb.
         for post_id, _, gender, birth_year, words, fingerprint in sorted(rows):
             if fingerprint not in held_out:
                 for name in (EVERYONE, *groups.of(gender, birth_year)):
                     self._posts.get(name, []).append(_Post(post_id, words))
+
+    def without_reposts(self, gold: Sequence[Document]) -> list[Document]:
+        """Leaves out adaptation gold from a post whose body a held-out author posted too."""
+        return [document for document in gold if document.id not in self._reposts]
 
     def words(self) -> dict[str, int]:
         return {name: sum(post.words for post in posts) for name, posts in self._posts.items()}

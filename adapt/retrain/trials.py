@@ -1,12 +1,11 @@
 """Trains a recipe once for each seed and scores it. This is the work that runs in parallel."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from adapt.documents import Document, draw_sentences
-from adapt.models import load_model
 from adapt.models.base import Model
+from adapt.retrain.method import Method
 from adapt.scoring import Score, score
 from adapt.strategies import train_model
 
@@ -16,19 +15,7 @@ class Recipe(NamedTuple):
 
     groups: tuple[str, ...]
     sentences: int
-    distilled: bool = False
-
-
-class Method(NamedTuple):
-    """What all of a task's recipes have in common."""
-
-    strategy: str
-    base: Model
-    source: Sequence[Document]  # only for strategies that train on it again
-    seeds: int
-    teacher: Path | None  # loaded where it is used, being too large to send to a worker
-    teacher_words: int
-    cache: Path
+    with_text: bool = False
 
 
 class Trial(NamedTuple):
@@ -37,31 +24,35 @@ class Trial(NamedTuple):
     trained_on: set[str]  # the ids of that model's documents
 
 
-def run_trial(
-    method: Method,
-    recipe: Recipe,
-    pool: Sequence[Document],
-    text: Sequence[Document],
-    held_out: Sequence[Document],
-) -> Trial:
+class Assignment(NamedTuple):
+    """All that a worker needs for one recipe."""
+
+    method: Method
+    sentences: int
+    pool: Sequence[Document]
+    held_out: Sequence[Document]
+    text: Sequence[Document] = ()
+
+
+def run_trial(assignment: Assignment) -> Trial:
+    method, sentences, pool, held_out, text = assignment
     base = method.base
-    teacher = load_model(method.teacher) if recipe.distilled and method.teacher else None
     scores, first = [], None
     for seed in range(method.seeds):
-        target = draw_sentences(pool, recipe.sentences, seed, whole=base.task == "splitter")
+        target = draw_sentences(pool, sentences, seed, whole=base.task == "splitter")
         model = train_model(
-            "distill" if teacher else method.strategy,
+            (text and method.text_strategy) or method.strategy,
             type(base),
             base=base,
             source=method.source,
             target=target,
             unlabelled=text,
-            teacher=teacher,
-            teacher_words=method.teacher_words,
+            teacher=method.teacher,
+            teacher_words=method.text_words,
             cache=method.cache,
             seed=seed,
         )
         scores.append(score(model, held_out))
-        first = first or (model, {document.id for document in (*target, *text)})
+        first = first or (model, {*method.inherited, *(d.id for d in (*target, *text))})
     assert first
     return Trial(scores, *first)

@@ -1,20 +1,28 @@
 """Everything that is reported of one model on one gold corpus."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
-from adapt.documents import Document, count_sentences, sentences_of
+from adapt.annotation.tagset import is_penn
+from adapt.documents import Document, count_sentences, fingerprint, sentences_of
 from adapt.models.base import Model, Tagger
 from adapt.scoring import statistics
 from adapt.scoring.scores import METRIC, Score, compare, compare_boundaries
-from adapt.scoring.universal import has_universal_tags, with_universal_tags
+from adapt.scoring.universal import has_universal_tags, with_universal_tags, with_upos
+from adapt.strategies import in_domains
 from harvester.errors import InputError
 from harvester.groups import Groups
 
 CONFUSIONS = 10
+_TAGSETS: dict[str, Callable[[Sequence[Document]], list[Document]]] = {
+    "full": list,
+    "upos": with_upos,
+    "universal": with_universal_tags,
+}
 
 
 def evaluate(
@@ -27,21 +35,24 @@ def evaluate(
 ) -> dict[str, Any]:
     """Scores from 0 to 1, overall and by group, and the gain over the model `against`.
 
-    Gold that has only universal tags is scored on those whatever `universal` says.
+    Gold that has only UD's tags is scored on the UPOS that `harvest tag` would write, unless
+    `universal` asks for the coarser tags.
     """
-    universal = isinstance(model, Tagger) and (universal or has_universal_tags(gold))
-    if universal:
-        gold = with_universal_tags(gold)
+    tagset = "universal" if universal else "upos" if has_universal_tags(gold) else "full"
+    convert = _TAGSETS[tagset] if isinstance(model, Tagger) else list
+    gold = with_universal_tags(gold) if convert is with_universal_tags else gold
 
     def predict(predictor: Model) -> list[Document]:
-        predicted = predictor.annotate(gold)
-        return with_universal_tags(predicted) if universal else predicted
+        # FEDA's copies for gender and age count only if each document says whose it is.
+        learned = predictor.lineage.get("groups")
+        marked = in_domains(gold, msgspec.convert(learned, Groups)) if learned else gold
+        return convert(predictor.annotate(marked))
 
     predicted = predict(model)
     score = compare(model.task, gold, predicted)
     result = {"task": model.task, "sentences": count_sentences(gold), **_figures(model, score)}
     if isinstance(model, Tagger):
-        result["tagset"] = "universal" if universal else "full"
+        result["tagset"] = tagset
         result |= _tag_errors(model, gold, predicted)
     elif model.task == "splitter":
         result["boundary_f1"] = compare_boundaries(gold, predicted).value
@@ -57,6 +68,19 @@ def evaluate(
     if against:
         result["against"] = _comparison(score, compare(model.task, gold, predict(against)))
     return result
+
+
+def caveats(model: Model, gold: Sequence[Document]) -> Iterator[str]:
+    """Reasons why a score on this gold would not mean what it seems to."""
+    if fingerprint(gold) in {data["sha256"] for data in model.lineage.get("data", {}).values()}:
+        yield "The model learned from this very gold, so the score says nothing of new text."
+    if model.task == "splitter" and not all(document.has_layout for document in gold):
+        yield "This corpus keeps only words, so its text is pieced together, with no line breaks."
+    if model.task == "tagger" and not has_universal_tags(gold):
+        tags = Counter(tag for sentence in sentences_of(gold) for tag in sentence.tags)
+        others = {tag: count for tag, count in tags.most_common() if not is_penn(tag)}
+        if sum(others.values()) > tags.total() / 10:
+            yield "Many of this gold's tags are neither Penn's nor UD's: check its tag set."
 
 
 def memberships(documents: Sequence[Document], groups: Groups) -> dict[str, list[bool]]:

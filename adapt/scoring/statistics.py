@@ -152,4 +152,5 @@ def _summarise(values: NDArray[np.float64], scores: Sequence[Score]) -> Estimate
     authors = scores[0].authors
     # The plain bootstrap's variance is short by (n - 1) / n.
     error = values[1:].std() * math.sqrt(authors / max(authors - 1, 1))
-    return Estimate(float(values[0]), float(error), authors)
+    # A mean of equal scores may differ from them in its last bit, which must not pass for a gain.
+    return Estimate(round(float(values[0]), 12) + 0.0, round(float(error), 12), authors)

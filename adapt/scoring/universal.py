@@ -9,6 +9,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from adapt.documents import Document, sentences_of, with_sentences
+from adapt.upos import upos
 
 _PENN_TAGS_OF = {
     "ADJ": "JJ JJR JJS",
@@ -42,6 +43,14 @@ def universal(tag: str) -> str:
 
 def with_universal_tags(documents: Sequence[Document]) -> list[Document]:
     mapped = (replace(s, tags=tuple(map(universal, s.tags))) for s in sentences_of(documents))
+    return with_sentences(documents, mapped)
+
+
+def with_upos(documents: Sequence[Document]) -> list[Document]:
+    """UD's own tags. Those of a tagger that learned from such gold stay as they are."""
+    if has_universal_tags(documents):
+        return list(documents)
+    mapped = (replace(s, tags=tuple(upos(s.words, s.tags))) for s in sentences_of(documents))
     return with_sentences(documents, mapped)
 
 

@@ -43,6 +43,7 @@ def once(file: FileArgument, names: JobOption = None, as_json: JsonOption = Fals
     from schedules.once import run_job
 
     jobs, failures = read_jobs(file), {}
+    jobs.check_workspace()
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         for job in jobs.named(names):

@@ -75,6 +75,44 @@ def test_conllu_reads_the_same_however_it_was_saved(tmp_path, saved):
     assert read_corpus(save(tmp_path, "saved.CONLLU", saved)) == clean
 
 
+@pytest.mark.parametrize(
+    "comments",
+    [
+        "# newdoc_id = d\n# Author: a1\n# Sex: Female\n# Birth year: 1980\n",
+        "#newdoc = d\n#author_id=a1\n#author-gender=f\n#birthYear=1980\n",
+        "# doc_id = d\n# speaker = a1\n# speaker_sex = F\n# born = 1980\n",
+        "# newdoc id = d\n# meta::author = a1\n# meta::gender = F\n# meta::birthYear = 1980\n",
+    ],
+)
+def test_an_author_is_found_under_any_usual_comment(tmp_path, comments):
+    [d] = read_corpus(save(tmp_path, "a.conllu", f"{comments}{rows('Hi/UH')}\n{rows('So/UH')}"))
+    assert (d.id, d.author, d.gender, d.birth_year) == ("d", "a1", "female", 1980)
+
+
+def test_turns_of_undescribed_speakers_do_not_cut_a_document(tmp_path):
+    turns = "".join(f"# speaker = {name}\n{rows('Hi/UH')}\n" for name in "AB")
+    [document] = read_corpus(save(tmp_path, "a.conllu", f"# meta::author = A site\n{turns}"))
+    assert document.author is None
+
+
+def test_an_author_described_once_is_described_throughout(tmp_path):
+    texts = '{"text": "A", "Speaker": 7, "sex": "M", "born": 1980}\n{"text": "B", "speaker": 7}'
+    found = read_corpus(save(tmp_path, "a.jsonl", texts))
+    assert [(d.author, d.gender, d.birth_year) for d in found] == [("7", "male", 1980)] * 2
+
+
+def test_a_side_table_finds_a_file_whatever_system_named_it(tmp_path):
+    table = save(tmp_path, "who.csv", "file,gender\nC:\\texts\\Zo\u00eb.txt,F\n")
+    [document] = read_corpus(save(tmp_path, "zoe\u0308.txt", "Hi/UH"), authors=table)
+    assert document.gender == "female"
+
+
+def test_a_side_table_may_list_authors_in_place_of_documents(tmp_path):
+    table = save(tmp_path, "who.csv", "author,gender\nA1,male\n")
+    found = read_corpus(save(tmp_path, "a.conllu", CONLLU), authors=table)
+    assert [d.gender for d in found] == ["male", None]
+
+
 def test_trees_lose_what_is_not_speech_and_gain_one_root(tmp_path):
     [document] = read_corpus(save(tmp_path, "wsj_0001", TREES))
     first, second = document.sentences
@@ -129,6 +167,8 @@ def test_a_corpus_with_a_usual_split_gives_only_the_part_asked_for(tmp_path, pac
     path = shutil.make_archive(folder, packed, folder) if packed else folder
     assert [d.text for d in read_corpus(path, part="train")] == ["Learn"]
     assert [d.text for d in read_corpus(path, part="all")] == ["Score", "Learn"]
+    with pytest.raises(InputError, match="has no dev part"):
+        read_corpus(path, part="dev")
     assert [d.text for d in read_corpus(folder / "xx-test.conllu", part="train")] == ["Score"]
 
 
@@ -173,8 +213,10 @@ def test_a_doubtful_side_table_is_refused(tmp_path, table, message):
         ("a.txt", "Just words.", "holds no tagged sentences"),
         ("a.conllu", "", "holds no corpus"),
         ("a.tar", "x" * 600, "damaged"),
+        ("a.conllu", rows("a/DT").replace("1", "1-" + "9" * 5000), "line 1: word number 1"),
+        ("a.utt.csv", f"conversation_no,caller,pos\n{'9' * 5000},A,a/DT", "line 2: conversation"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_bad_file_is_named_with_its_line(tmp_path, name, content, message):
     with pytest.raises(InputError, match=f"{name}.*{message}"):

@@ -16,6 +16,9 @@ def test_the_demo_does_the_whole_job_and_says_that_it_is_invented(harvest, tmp_p
         assert all("own group" in row["scores"] for row in task["groups"][1:] if row["scores"])
     assert "invented" in Path(demo["retrained"]["report"]).read_text()
 
+    [batch] = harvest("status", "--workspace", demo["workspace"], "--json").json["batches"]
+    assert batch["waiting"] > 20
+
     written = all_bytes(tmp_path)
     authors = {post["author"] for post in json_lines(POSTS, dict)} - {"[deleted]"}
     for private in (*authors, "quiet_otter_42", "gallery/frogs", "kitchen-help", "Priya", "Tulsa"):

@@ -120,3 +120,28 @@ def test_train_refuses_what_cannot_work(harvest, tmp_path, options, message):
     refused = harvest("train", "tagger", *options.split(), "--out", tmp_path / "m", status=2)
     assert message in refused.stderr
     assert not (tmp_path / "m").exists()
+
+
+def test_seeds_that_changed_nothing_show_no_gain_at_all():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        same = accuracy(rng.integers(80, 100, 12), [101] * 12)
+        gain = statistics.paired_gain([same] * 3, [same])
+        assert (gain.value, gain.error, gain.p_greater) == (0, 0, 1)
+
+
+def test_gold_with_ud_tags_is_scored_on_the_upos_that_tag_writes(harvest, tmp_path):
+    gold = tmp_path / "gold.txt"
+    gold.write_text("My/PRON dog/NOUN does/AUX not/PART bark/VERB ./PUNCT\n")
+    result = harvest("evaluate", "base-tagger", gold, "--json").json
+    assert (result["tagset"], result["accuracy"]) == ("upos", 1)
+
+
+def test_evaluate_says_when_its_figure_would_mislead(harvest, tmp_path):
+    gold, foreign = tmp_path / "gold.txt", tmp_path / "foreign.txt"
+    gold.write_text(TAGGED)
+    foreign.write_text("The/D dog/N barks/V\n")
+    harvest("train", "tagger", gold, "--out", tmp_path / "m")
+    assert "this very gold" in harvest("evaluate", tmp_path / "m", gold).stderr
+    assert "check its tag set" in harvest("evaluate", "base-tagger", foreign).stderr
+    assert not harvest("evaluate", "base-tagger", gold).stderr

@@ -240,3 +240,15 @@ def test_any_cutting_of_a_text_is_found_again(text, data):
     spans = [text[sentence.start : sentence.end] for sentence in found]
     assert ["".join(span.split()) for span in spans] == pieces
     assert all(span == span.strip() for span in spans)
+
+
+def test_a_draft_from_the_page_does_not_pass_for_reading_the_file(workspace, annotate, tmp_path):
+    last = [item for item in drawn(workspace) if item.task == "tagger" and item.offered.model][-1]
+    [offered] = last.offered.sentences
+    draft = annotation_of(last, [Written(offered.words, ("FW", *offered.tags[1:]))])
+    with gold.open_gold(workspace) as db:
+        gold.save_annotations(db, "main", "draft", [(last.id, draft)])
+    annotate("export", tmp_path / "batch")
+    (tmp_path / "who.csv").write_text("document,author\nd,a\n")
+    taken = annotate("import", tmp_path / "batch", "--authors", tmp_path / "who.csv", "--json")
+    assert taken.json["added"] == 0

@@ -25,3 +25,16 @@ def annotated(path, tag_for, posts=120):
         documents.append(replace(document, sentences=document.sentences[:2]))
     import_documents(workspace, documents, ["tagger"])
     return workspace
+
+
+def outside_gold(path, documents=60):
+    """The same habit as a CoNLL-U file, whose documents are no stored posts."""
+    pipeline, lines = Pipeline(), []
+    for number in range(documents):
+        lines.append(f"# newdoc id = text{number}\n# author = Writer_{number}")
+        for n, token in enumerate(pipeline.tag(post(number).text)[0].tokens, 1):
+            tag = "UH" if token.text == "honestly" else token.xpos
+            lines.append(f"{n}\t{token.text}\t_\t_\t{tag}\t_\t_\t_\t_\t_")
+        lines.append("")
+    path.write_text("\n".join(lines), "utf-8")
+    return path

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from adapt.annotation.parts import part_of
 from adapt.registry import Registry
-from adapt.retrain import trials
+from adapt.retrain import method, trials
 from harvester.workspace import Workspace
 from tests.adapt.annotation.invented import corpus, post
-from tests.adapt.retrain.dialect import annotated
+from tests.adapt.retrain.dialect import annotated, outside_gold
 from tests.harvester.invented_corpus import all_bytes
 
 QUICK = ["--task", "tagger", "--by", "gender", "--seeds", 2, "--max-sentences", 40, "--jobs", 1]
@@ -189,3 +189,99 @@ def test_sigkill_during_a_promotion_leaves_the_serving_model_whole(harvest, work
     assert tag_of_honestly(harvest, workspace, "male") == "UH"
     harvest(*retraining)
     assert tag_of_honestly(harvest, workspace, "male") == "FW"
+
+
+def test_a_treebank_that_is_also_the_gold_loses_its_held_out_authors(
+    harvest, tmp_path, monkeypatch
+):
+    treebank, learned = outside_gold(tmp_path / "gold.conllu"), set()
+
+    def spy(*args, train=method.train_model, **inputs):
+        learned.update(document.writer for document in inputs["source"])
+        return train(*args, **inputs)
+
+    monkeypatch.setattr(method, "train_model", spy)
+    place = ["--workspace", tmp_path / "w"]
+    harvest("annotate", "import", treebank, *place)
+    harvest("retrain", *QUICK, "--source", treebank, *place)
+    assert {part_of(writer) for writer in learned} == {"adaptation"}
+
+
+def test_gold_that_a_held_out_author_reposted_is_not_learned(harvest, workspace):
+    copied = of_part("adaptation")[0]
+    newcomers = (post(n, copied.text) for n in range(1000, 1100))
+    tester = next(p for p in newcomers if part_of(p.author or p.id) == "test")
+    corpus(workspace, [replace(tester, fingerprint=copied.fingerprint)])
+    result = harvest("retrain", *QUICK, "--force", "--workspace", workspace, "--json").json
+    sentences = result["tasks"][0]["groups"][0]["sentences"]
+    assert sentences["adaptation"] == 2 * (len(of_part("adaptation")) - 1)
+
+
+@pytest.fixture
+def from_outside(harvest, tmp_path):
+    """A model that learned from imported gold, whose documents are no stored posts."""
+    place = ["--workspace", tmp_path / "w"]
+    harvest("annotate", "import", outside_gold(tmp_path / "gold.conllu"), *place)
+    assert harvest("retrain", *QUICK, *place, "--json").json["promoted"] == ["tagger-pooled@1"]
+    return place
+
+
+def test_a_model_stops_serving_when_its_gold_comes_to_be_held_out(harvest, from_outside, tmp_path):
+    table = tmp_path / "authors.csv"
+    table.write_text("document,author\n" + "".join(f"text{n},other{n}\n" for n in range(60)))
+    harvest("annotate", "import", tmp_path / "gold.conllu", "--authors", table, *from_outside)
+    run = harvest("retrain", *QUICK, *from_outside, "--json")
+    assert "tagger-pooled@1 stops serving" in run.stderr
+    assert run.json["tasks"][0]["decisions"][0]["rival"] == "base-tagger"
+
+
+def test_forgetting_an_author_reaches_imported_gold(harvest, from_outside, tmp_path):
+    name = next(f"Writer_{n}" for n in range(10, 60) if part_of(f"Writer_{n}") == "adaptation")
+    forgetting = ["forget", "--author", f"u/{name.upper()}", *from_outside, "--json"]
+    assert harvest(*forgetting, "--dry-run").json["outside"] == 1
+    assert name.encode() in all_bytes(tmp_path / "w")
+    done = harvest(*forgetting).json
+    assert (done["outside"], done["models"]) == (1, ["tagger-pooled@1"])
+    assert name.encode() not in all_bytes(tmp_path / "w")
+    assert not list((tmp_path / "w/models").iterdir())
+
+
+def test_forgetting_reaches_a_teachers_tags_if_it_labelled_the_post(harvest, tmp_path):
+    place = ["--workspace", corpus(tmp_path, 20).path]
+    harvest("retrain", *QUICK, "--from", "base-tagger", "--teacher", "base-tagger", *place)
+    kept = []
+    for part in ("test", "adaptation"):
+        harvest("forget", "--post", of_part(part)[0].id, *place)
+        kept.append((tmp_path / "teacher-labels.db").exists())
+    assert kept == [True, False]
+
+
+def test_a_model_made_from_another_answers_for_that_ones_posts(harvest, workspace):
+    registry = Registry(Workspace(workspace))
+    parent, own = registry.folder("tagger-pooled@1"), registry.folder("mine@2")
+    shutil.copytree(parent, own)
+    annotated(workspace, lambda post: "FW")
+    options = ["--from", parent, "--max-sentences", 30, "--workspace", workspace, "--json"]
+    [child] = harvest("retrain", *QUICK, *options).json["promoted"]
+    assert set() < registry.documents_of(parent) < registry.documents_of(registry.folder(child))
+    assert own.exists()
+
+
+def test_self_training_adds_candidates_that_learn_from_the_posts(harvest, workspace):
+    options = ["--strategy", "self-train", "--workspace", workspace, "--json"]
+    decisions = harvest("retrain", *QUICK, *options).json["tasks"][0]["decisions"]
+    assert {"pooled", "pooled, self-trained"} <= {d["candidate"] for d in decisions}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--strategy distill", "--teacher"),
+        ("--teacher base-splitter", "name a tagger"),
+        ("--from base-splitter", "one model for each task"),
+        ("--task parser", "--source"),
+    ],
+)
+def test_settings_that_would_be_ignored_are_refused(harvest, workspace, options, message):
+    refused = harvest("retrain", *QUICK, *options.split(), "--workspace", workspace, status=2)
+    assert message in refused.stderr
