@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from adapt.documents import Task
 from adapt.models.base import Model
@@ -48,7 +49,7 @@ def load_model(name: str | Path, task: Task | None = None) -> Model:
             "no parser ships with the tool; make one with `harvest train parser` and name it"
         )
     description, arrays = read_model(SHIPPED.get(str(name), Path(name)))
-    found = description.get("task")
+    found: Any = description.get("task")
     if found not in ([task] if task else KINDS):
         wanted = task or "tagger, splitter or parser"
         raise InputError(f"{name} is a model for the task {found!r}; name a {wanted}")

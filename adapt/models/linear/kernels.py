@@ -65,7 +65,8 @@ def _add_rows(
     scores: NDArray, table: NDArray, scale: float, places: NDArray, sums: NDArray
 ) -> None:
     for first in range(0, len(scores) if len(table) else 0, LANES):
-        _sum_rows(sums, table, places, np.uint64(len(table) - MAX_LABELS - 1), first)
+        mask = np.uint64(len(table) - MAX_LABELS - 1)
+        _sum_rows(sums, table, places, mask, first)  # type: ignore[call-arg]
         for lane in range(LANES):
             scores[np.uint64(first + lane)] += np.float32(scale) * np.float32(sums[lane])
 
@@ -73,11 +74,12 @@ def _add_rows(
 @njit(forceinline=True)
 def _best_except(scores: NDArray, labels: int, excluded: int) -> int:
     """Packs score and label into one integer, so that a plain maximum, with no branch, finds it."""
-    highest = nothing = -(2**62) - 1
+    nothing = np.int64(-(2**62) - 1)
+    highest = nothing
     for label in range(len(scores)):
         packed = np.int64(scores[label] * np.float32(2**16)) * MAX_LABELS + MAX_LABELS - 1 - label
         highest = max(highest, packed if (label < labels) & (label != excluded) else nothing)
-    return MAX_LABELS - 1 - highest % MAX_LABELS
+    return int(MAX_LABELS - 1 - highest % MAX_LABELS)
 
 
 @njit(nogil=True, cache=True)
@@ -144,7 +146,7 @@ def learn(
         to_come = 1 - turn / len(order)
         previous = before_previous = -1
         for example in range(bounds[order[turn]], bounds[order[turn] + 1]):
-            hidden = 0
+            hidden: Any = 0
             for family in range(FAMILIES):
                 noise = noise * _MIX + _PREVIOUS
                 hidden |= (noise >> _HIGH < dropped_below) << family

@@ -59,7 +59,7 @@ def prune(grammar: Coarse, chart: NDArray, entries: NDArray, least: float) -> tu
     outside = np.zeros(chart.shape)
     items = np.zeros(chart.shape, np.int64)
     item_symbols = [0, 1]
-    edges = [(0, 0, 0, 0, 0, 0) for _ in range(0)]
+    edges: list[tuple] = [(0, 0, 0, 0, 0, 0) for _ in range(0)]
     if chart[TOP, 0, length, 1] > 0:
         items[TOP, 0, length, 1] = 1
         outside[TOP, 0, length, 1] = 1 / chart[TOP, 0, length, 1]

@@ -70,7 +70,8 @@ def estimate(found: Derivations) -> tuple[list[str], Lexicon, Coarse, Fine]:
 
 def _coarse(found: Derivations, number: dict[str, int], phrases: int) -> tuple[Coarse, NDArray]:
     """The grammar, and a row for each use of a rule: its number, and its three parts."""
-    binary = [([number[s] for s in rule], [], uses) for rule, uses in found.binary.items()]
+    no_chain: list[int] = []
+    binary = [([number[s] for s in rule], no_chain, uses) for rule, uses in found.binary.items()]
     unary = [
         ([number[top], number[bottom], 0], [number[label] for label in chain], uses)
         for (top, bottom, chain), uses in found.unary.items()

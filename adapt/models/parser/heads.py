@@ -7,7 +7,7 @@ _NOUNS = "NN NNS NNP NNPS NX NML POS JJR"
 _FROM_LEFT, _FROM_RIGHT = 1, -1
 
 # The direction of search, then sets of labels in order of preference.
-_RULES = {
+_RULES: dict[str, tuple[int, *tuple[str, ...]]] = {
     "ADJP": (_FROM_LEFT, "JJ JJR JJS VBN VBG", "ADJP", "NNS QP NN $"),
     "ADVP": (_FROM_RIGHT, "RB RBR RBS", "ADVP", "IN JJ JJR"),
     "NML": (_FROM_RIGHT, _NOUNS),
@@ -25,8 +25,8 @@ _RULES = {
     "WHNP": (_FROM_LEFT, "WDT WP WP$", "WHADJP WHPP WHNP"),
 }
 _PREFERRED = {
-    label: (direction, [frozenset(labels.split()) for labels in wanted])
-    for label, (direction, *wanted) in _RULES.items()
+    label: (rule[0], [frozenset(labels.split()) for labels in rule[1:]])
+    for label, rule in _RULES.items()
 }
 
 

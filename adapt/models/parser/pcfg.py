@@ -48,8 +48,9 @@ class PcfgParser(Parser):
     def parse(self, sentences: Sequence[Words]) -> list[str]:
         """A sentence that is too long, or has no parse, gets a tree that `trees.is_flat`."""
         trees = []
+        threads = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
         with (
-            ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool,
+            ThreadPoolExecutor(threads) as pool,
             progress("Parsing", len(sentences)) as advance,
         ):
             for tree in pool.map(self._tree, sentences):

@@ -72,7 +72,8 @@ class LinearSplitter(Splitter):
     def _examples(
         self, documents: Sequence[Document]
     ) -> tuple[Examples, NDArray, list[tuple[int, Sequence[str]]]]:
-        rows, labels, counts = [], [], []
+        rows, labels = [], []
+        counts: list[int] = []
         for page in pages([document.text for document in documents]):
             cuts, features = self.candidates(page)
             known, gold = page.judge(cuts, documents[len(counts) : len(counts) + len(page)])

@@ -70,6 +70,7 @@ _PIECE = np.dtype([(trait, np.uint32) for trait in TRAITS])
 _DOT, _DOTS, _SLASH, _AT, _W, _I, _APOSTROPHE, _QUOTE, _OPENING, _CLOSING = map(ord, ".…/@wi'\"()")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _WORD_MIX = 0x1003F
+_signed: Any = np.int64  # Numba would make a float of a signed and an unsigned integer
 _ROUGHLY = np.searchsorted([1, 2, 3, 4, 6, 9, 13, 19, 28, 45, 70], np.arange(100))
 _LONG_RUN = int(_ROUGHLY[29])
 _SUBJECTS = "i im ive id he hes she shes we they theyre it its my"
@@ -146,11 +147,11 @@ def _spell(text: NDArray, start: int, end: int, piece: Any) -> None:
 
     word = suffix = shape = previous = capitals = 0
     for at in range(first, last):
-        kind, plain = text[at] & KIND, np.int64(text[at] >> KIND_BITS)
+        kind, plain = text[at] & KIND, _signed(text[at] >> KIND_BITS)
         if plain != _APOSTROPHE:
             word = (word * _WORD_MIX + plain) & 0xFFFFFFFF
             suffix = (suffix << 8 | plain & 0xFF) & 0xFFFFFF
-        look = np.int64(kind) if kind >= DIGIT else plain
+        look = _signed(kind) if kind >= DIGIT else plain
         if look != previous:
             shape, previous = _mixed(shape, look), look
         capitals += kind == UPPER
@@ -168,9 +169,9 @@ def _spell(text: NDArray, start: int, end: int, piece: Any) -> None:
 
     lead = trail = mark = 0
     for at in range(start, min(first, start + 2)):
-        lead = _mixed(lead, np.int64(text[at]))
+        lead = _mixed(lead, _signed(text[at]))
     for at in range(last, end):
-        kind, plain = text[at] & KIND, np.int64(text[at] >> KIND_BITS)
+        kind, plain = text[at] & KIND, _signed(text[at] >> KIND_BITS)
         repeats = at > last and text[at] == text[at - 1]
         # Any number of emoji read as one, and of another mark as two.
         if not repeats or (kind != EMOJI and (at < last + 2 or text[at] != text[at - 2])):
@@ -180,7 +181,7 @@ def _spell(text: NDArray, start: int, end: int, piece: Any) -> None:
         elif plain == _DOTS or (plain == _DOT and repeats):
             mark = ELLIPSIS
         else:
-            mark = EXCLAIMED if kind == STOP and plain != _DOT else np.int64(kind)
+            mark = EXCLAIMED if kind == STOP and plain != _DOT else _signed(kind)
     piece.lead, piece.trail, piece.mark = lead, trail, mark
     if first == end:
         piece.word = trail
@@ -197,7 +198,7 @@ def _survey_stretches(paragraph: NDArray) -> None:
                 piece = paragraph[index]
                 if piece.subject:
                     clause, subject = (
-                        np.int64(paragraph[index - 1].word) if index > run else 1,
+                        _signed(paragraph[index - 1].word) if index > run else 1,
                         index,
                     )
                 piece.run, piece.depth = _roughly(last - run + 1), _roughly(index - subject + 1)
@@ -234,10 +235,10 @@ def _may_end(piece: Any, following: Any) -> bool:
 def _survey_lines(paragraph: NDArray) -> None:
     width = lines = 0
     for piece in paragraph:
-        width, lines = max(width, np.int64(piece.end) - piece.line), lines + (piece.gap >= LINE)
+        width, lines = max(width, _signed(piece.end) - piece.line), lines + (piece.gap >= LINE)
     for index in range(len(paragraph)):
         piece = paragraph[index]
-        column = np.int64(piece.end) - piece.line
+        column = _signed(piece.end) - piece.line
         piece.column, piece.wrap = min(column // 15, 9), 0
         if piece.gap == LINE:
             needed = column + 1 + paragraph[index + 1].end - paragraph[index + 1].start
@@ -252,4 +253,4 @@ def _roughly(count: int) -> int:
 
 @njit(nogil=True)
 def _mixed(state: int, value: int) -> Any:
-    return np.int64((np.uint64(state * 0x10001 + value + 1) * _MIX) >> np.uint64(32))
+    return _signed((np.uint64(state * 0x10001 + value + 1) * _MIX) >> np.uint64(32))

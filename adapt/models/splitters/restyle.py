@@ -122,15 +122,15 @@ def _laid_out(paragraph: list[str], habits: _Habits, random: Random) -> Iterator
         yield label if draw < 0.11 else random.choice(_GREETINGS), "\n"
 
     width, column = random.randint(35, 110), 0
-    for sentence, following in zip(sentences, [*sentences[1:], None], strict=True):
+    for sentence, following in zip(sentences, [*sentences[1:], ""], strict=True):
         gap = "\n" if random.random() < habits.line_break else " "
         if sentence[-1] in ".?!…🙂" and random.random() < habits.no_space:
             gap = ""
         if habits.wraps:
             sentence, column = _wrapped(sentence, width, column)
-            fits = column + len((following or "").partition(" ")[0]) < width
+            fits = column + len(following.partition(" ")[0]) < width
             gap, column = (" ", column + 1) if fits else ("\n", 0)
-        yield sentence, "\n\n" if following is None else gap
+        yield sentence, gap if following else "\n\n"
 
 
 def _retyped(sentence: str, habits: _Habits, random: Random) -> str:

@@ -27,7 +27,7 @@ class TntTagger(Tagger):
     def __init__(self, counts: list[tuple[str, str, int]], sequences: list[list[State]]) -> None:
         self._counts, self._sequences = counts, sequences
         self._vocabulary = {word for word, _, _ in counts}
-        words = defaultdict(list)
+        words: dict[State, list[tuple[str, str]]] = defaultdict(list)
         for word, tag, count in counts:
             words[_state(word, tag)] += [(word, tag)] * count
         self._tnt = TnT(C=True)
