@@ -1,8 +1,7 @@
-"""Our parser beside Stanford's PCFG, and what self-training gains.
+"""Our parser beside Stanford's PCFG.
 
     python -m benchmarks.parser                   ours alone
     python -m benchmarks.parser --stanford JAR    both; about four minutes
-    python -m benchmarks.parser --self-training   the gain from a 1,000-tree seed
 
 The jar is `stanford-corenlp-3.4.1.jar`. The trees, Stanford's settings and the independent scorer
 are those of ../shared/peers/parser_peers.py. Both parsers are timed as whole commands, in CPU time.
@@ -10,23 +9,15 @@ are those of ../shared/peers/parser_peers.py. Both parsers are timed as whole co
 
 import argparse
 import os
-import random
 import sys
 import tempfile
 from pathlib import Path
 
 from nltk import Tree
 
-from adapt.corpora import read_gold
 from adapt.corpora.trees import tree_line
-from adapt.documents import draw_sentences
-from adapt.models.parser.pcfg import PcfgParser
 from adapt.models.parser.trees import is_flat
-from adapt.scoring import score
 from adapt.scoring.brackets import bracket_counts
-from adapt.scoring.evaluation import up_to_length
-from adapt.scoring.statistics import paired_gain
-from adapt.strategies import train_model
 from benchmarks.measure import HARVEST, SHARED, report, run
 
 sys.path.append(str(SHARED / "peers"))
@@ -34,7 +25,6 @@ import parser_peers as peers
 
 CORPORA = SHARED / "corpora"
 MAX_LENGTH = 40
-SEED_TREES, UNLABELLED, TEST_TREES = 1000, 4000, 1500
 
 
 def line(tree):
@@ -83,40 +73,7 @@ def against_stanford(jar):
         report(title, [header, *rows])
 
 
-def self_training(draws):
-    """The control self-trains on as many sentences from the source's own domain."""
-    banks = {}
-    for name, file in (("GUM", "gum.tar.gz"), ("Switchboard", "swda.tar.gz")):
-        documents = up_to_length(read_gold([CORPORA / file], "parser"), MAX_LENGTH)
-        banks[name] = {p: [d for d in documents if d.part == p] for p in ("train", "test")}
-    rows = [["seed", "test", "unannotated", "F1 before", "F1 after", "gain", "95% interval"]]
-    for source, target in (("GUM", "Switchboard"), ("Switchboard", "GUM")):
-        test = draw_sentences(banks[target]["test"], TEST_TREES, 0)
-        before, after = [], {target: [], source: []}
-        for draw in range(draws):
-            own = banks[source]["train"]
-            own = random.Random(draw).sample(own, len(own))
-            seed = draw_sentences(own[::2], SEED_TREES, draw)
-            before.append(score(PcfgParser.train(seed), test))
-            for domain, pool in ((target, banks[target]["train"]), (source, own[1::2])):
-                text = draw_sentences(pool, UNLABELLED, draw)
-                model = train_model("self-train", PcfgParser, source=seed, unlabelled=text)
-                after[domain].append(score(model, test))
-        start = 100 * sum(scored.value for scored in before) / draws
-        for domain, scores in after.items():
-            gain = paired_gain(scores, before)
-            points, interval = 100 * gain.value, f"{100 * gain.low:+.2f} to {100 * gain.high:+.2f}"
-            rows.append([source, target, domain, start, start + points, f"{points:+.2f}", interval])
-    report(f"Self-training on {UNLABELLED:,} sentences; seeds drawn: {draws}", rows)
-
-
 if __name__ == "__main__":
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--stanford", metavar="JAR")
-    options.add_argument("--self-training", action="store_true")
-    options.add_argument("--draws", type=int, default=1, help="seeds to draw for self-training")
-    arguments = options.parse_args()
-    if arguments.self_training:
-        self_training(arguments.draws)
-    else:
-        against_stanford(arguments.stanford)
+    against_stanford(options.parse_args().stanford)

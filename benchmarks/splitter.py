@@ -1,5 +1,7 @@
 """Accuracy and speed of the splitters and the tokenizer, beside their peers.
 
+    python -m benchmarks.splitter [accuracy] [speed] [tokenizer] [command]
+
 Peers run from ../shared/peers. Punkt trained on EWT always does; the others do if installed:
 `pip install detectormorse blingfire sentencex pysbd`, and NLTK's English Punkt model.
 """
@@ -7,7 +9,7 @@ Peers run from ../shared/peers. Punkt trained on EWT always does; the others do 
 import json
 import sys
 import tempfile
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -33,6 +35,12 @@ SLOW_PEERS = ("detectormorse_trained", "pysbd")
 TIMED_WORDS = 1_200_000
 
 
+@cache
+def ewt(part):
+    return read_corpus(SHARED / f"corpora/ewt/en_ewt-ud-{part}.conllu.gz")
+
+
+@cache
 def installed_peers():
     train, peers = corpora.ewt(SHARED / "corpora", "train"), {}
     for name in PEERS.split():
@@ -59,9 +67,10 @@ def peer_f1(peer, gold):
     )
 
 
-def accuracy(shipped, peers, train, test):
+def accuracy():
+    shipped, peers, train = load_model("base-splitter"), installed_peers(), ewt("train")
     sets = {
-        "EWT test": test,
+        "EWT test": ewt("test"),
         "GUM Reddit": read_corpus(SHARED / "corpora/gum-reddit.tar.gz"),
         "Labelled posts": read_corpus(SHARED / "reddit/identifiers-labelled.jsonl"),
     }
@@ -89,7 +98,10 @@ def token_f1(tokenize, gold):
     return 200 * matched / total
 
 
-def tokenizers(test, sentences):
+def tokenizer():
+    posts = read_posts()
+    found = zip(posts, load_model("base-splitter").split(posts), strict=True)
+    sentences = [text[start:end] for text, spans in found for start, end in spans]
     nltk = NLTKWordTokenizer()
 
     def nltk_words(text):
@@ -102,10 +114,11 @@ def tokenizers(test, sentences):
     ):
         counts = []
         seconds = cpu_seconds(partial(counts.extend, map(len, map(timed, sample))))
-        rows.append([name, token_f1(scored, test), sum(counts) / seconds])
+        rows.append([name, token_f1(scored, ewt("test")), sum(counts) / seconds])
     report("Tokenizing gold sentences", rows)
 
 
+@cache
 def read_posts():
     with open_text(SHARED / "reddit/submissions.ndjson.zst") as lines:
         bodies = [json.loads(line)["selftext"] for line in lines]
@@ -113,7 +126,9 @@ def read_posts():
     return [body for body, total in zip(bodies, totals, strict=True) if total <= TIMED_WORDS]
 
 
-def speed(shipped, peers, posts):
+def speed():
+    shipped, peers, posts = load_model("base-splitter"), installed_peers(), read_posts()
+
     def rate(split, texts):
         split(texts[:5])
         return sum(len(text.encode()) for text in texts) / 1e6 / cpu_seconds(lambda: split(texts))
@@ -132,7 +147,8 @@ def speed(shipped, peers, posts):
     report("Splitting posts", [["Splitter", "MB a CPU second", "Times Punkt (target 2)"], *rows])
 
 
-def command(posts):
+def command():
+    posts = read_posts()
     text = "\n\n".join(posts)
     records = "".join(json.dumps({"text": post}) + "\n" for post in posts)
     rows = [["File", "MB", "Seconds", "Peak MB"]]
@@ -151,20 +167,7 @@ def command(posts):
     report("harvest split", rows)
 
 
-def main():
-    train, test = (
-        read_corpus(SHARED / f"corpora/ewt/en_ewt-ud-{part}.conllu.gz")
-        for part in ("train", "test")
-    )
-    shipped, peers, posts = load_model("base-splitter"), installed_peers(), read_posts()
-    sentences = [
-        t[a:b] for t, spans in zip(posts, shipped.split(posts), strict=True) for a, b in spans
-    ]
-    tokenizers(test, sentences)
-    speed(shipped, peers, posts)
-    accuracy(shipped, peers, train, test)
-    command(posts)
-
-
 if __name__ == "__main__":
-    main()
+    parts = {part.__name__: part for part in (tokenizer, speed, accuracy, command)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
