@@ -1,6 +1,5 @@
 """Timing and reporting shared by the benchmarks."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +11,16 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 HARVEST = [sys.executable, str(ROOT / "cli.py")]
+
+# A child's peak memory starts at its parent's, so a small process stands between us and it.
+_WATCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, used = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+with open(sys.argv[1], "w") as file:
+    print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss, file=file)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 class Run(NamedTuple):
@@ -29,17 +38,13 @@ def cpu_seconds(function: Callable[[], object]) -> float:
 
 def run(argv: Sequence[object], **options) -> Run:
     """Runs a command to its end. Its output goes to a file, so that no pipe holds it back."""
-    with tempfile.TemporaryFile() as out:
-        start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, argv)), stdout=out, **options)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, process.args)
+    with tempfile.TemporaryFile() as out, tempfile.NamedTemporaryFile("r") as usage:
+        watched = [sys.executable, "-S", "-c", _WATCHER, usage.name, *map(str, argv)]
+        subprocess.run(watched, stdout=out, check=True, **options)
+        wall, cpu, peak = map(float, usage.read().split())
         out.seek(0)
-        peak_mb = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return Run(wall, usage.ru_utime + usage.ru_stime, peak_mb, out.read().decode())
+        peak_mb = peak / (2**20 if sys.platform == "darwin" else 2**10)
+        return Run(wall, cpu, peak_mb, out.read().decode())
 
 
 def report(title: str, rows: Iterable[Sequence[object]]) -> None:
