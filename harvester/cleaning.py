@@ -30,11 +30,12 @@ _EMBEDDED_MEDIA = re.compile(r'!\[(?:img|gif|video)\]\([\w|-]++(?: "([^"\n]{0,30
 _LINE_MARK = re.compile(
     r"""
     \n [ \t]*+ (?:
-        (?: [-*_=][ ]?){3,}+ (?=\n)                   # a rule
+        (?: \\?[-*_=][ ]?){3,}+ (?=\n)                # a rule
       | \|? (?: [ ]?:?-++:?[ ]?\|)++ [-: ]*+ (?=\n)   # the line under a table's header
       | (?: >(?![!.:_<=0-9]) [ \t]*+ )++ (?:\#{1,6}[ ])?  # a quotation, but not >.< or >5
       | \#{1,6} [ ] | \#{2,6} (?=\w)                  # a heading, but not #1
-      | (?P<bullet> \*[ ]++ )
+      | \# (?=[A-Z][a-z]*+[ ]\w)                      # nor #hashtag
+      | (?P<bullet> \\?\*[ ]++ )
     )
     """,
     re.VERBOSE,
@@ -56,6 +57,8 @@ _SPANS = [
         ("^", r"\^(?<!\S\^)\^*+([^\W_])"),
     ]
 ]
+# Bold that spans paragraphs, or was never closed, leaves a mark at the edge of a line.
+_UNPAIRED_BOLD = re.compile(r"\*\*(?:(?<=\n\*\*)\*?(?!\*)|(?<=[.!?:)]\*\*)\*?(?= *+\n))")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~\n])")
 _BLANK_LINES = re.compile(r"\n\n\n+")
 
@@ -79,6 +82,8 @@ def clean_body(body: str) -> str:
 def _decoded(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(_entity, text)
+    if "\\" in text:
+        text = text.replace(r"\*\*", "**")  # bold typed into Reddit's editor, which escapes it
     if "\r" in text:
         text = text.replace("\r\n", "\n")
     return _ODD_CHARACTER.sub(_plain_character, text)
@@ -110,6 +115,7 @@ def _without_inline_marks(text: str) -> str:
     for mark, span in _SPANS:
         if mark in text:
             text = span.sub(_last_group, text)
+    text = _UNPAIRED_BOLD.sub("", text)
     return _ESCAPE.sub(_last_group, text) if "\\" in text else text
 
 

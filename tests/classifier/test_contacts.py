@@ -102,7 +102,8 @@ def test_a_contact_is_found_in_its_surroundings(text, contact):
         "him and/or her, w/ me, 50/50, 24/7, on r/relationship_advice",
         "this is a throwaway account, my snap is private and my name is secret",
         "I looked at the dot com boom",
-        "_so_ tired, __really__",
+        "_so_ tired, __really__ @_@",
+        "EDIT 2 6/8/2020",
     ],
 )
 def test_ordinary_text_holds_no_contact(text):

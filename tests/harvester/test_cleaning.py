@@ -33,6 +33,9 @@ def test_a_title_becomes_one_plain_line(raw, plain):
         ("above\n\n---\n\n* one\n* two\n\n1. three", "above\n\n- one\n- two\n\n1. three"),
         ("a|b\n:--|--:\n1|2", "a|b\n\n1|2"),
         ("&gt;!secret!&lt; `code` ^(small) ^up", "secret code small up"),
+        (r"\*\*tl;dr\*\* no f\*\*\*ing way", "tl;dr no f***ing way"),
+        ("**EDIT: one.\n\nTwo.**\n\n**\n\nthree f**", "EDIT: one.\n\nTwo.\n\nthree f**"),
+        ("#The rest\n\\_\\_\\_\\_\n\\* one", "The rest\n\n- one"),
         (r"\*sigh\* a\_b \~5", "*sigh* a_b ~5"),
     ],
 )
@@ -47,7 +50,7 @@ def test_markup_goes_and_breaks_stay(raw, plain):
         "We [25F](26M) and they [F](24/M) [sic] (really)",
         "f**k this s**t, what the **** and 2*3*4 or 2 * 3 * 4",
         "u/_some_name_ and snake_case_name and https://example.org/_a_/b",
-        ">.< that was awkward\n>5 years\n#1 rule",
+        ">.< that was awkward\n>5 years\n#1 rule\n#blessed today\n**** you",
         "^_^ and 2^10, I`m sure it`s fine",
         "We met☝ as a 👩\u200d👩\u200d👧 family",
     ],
