@@ -17,6 +17,7 @@ from adapt.models.neural import batches, training  # noqa: E402
 from adapt.models.neural.crf import Crf  # noqa: E402
 from adapt.models.neural.tagger import NeuralTagger  # noqa: E402
 
+EPOCHS = 150  # of one step each
 LINES = ["we/PRP fish/VBP", "the/DT fish/NN swims/VBZ", "we/PRP watch/VBP the/DT watch/NN"]
 WORDS = [[item.split("/")[0] for item in line.split()] for line in LINES]
 TAGS = [[item.split("/")[1] for item in line.split()] for line in LINES]
@@ -46,7 +47,7 @@ def embeddings(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tagger(embeddings):
-    return NeuralTagger.train(GOLD, embeddings=embeddings, epochs=60)
+    return NeuralTagger.train(GOLD, embeddings=embeddings, epochs=EPOCHS)
 
 
 def test_it_learns_tags_that_depend_on_context(tagger):
@@ -75,7 +76,7 @@ def test_the_command_saves_safetensors_that_load_without_the_embeddings(
     corpus, model, copy = tmp_path / "gold.txt", tmp_path / "model", tmp_path / "embeddings"
     corpus.write_text("\n".join(LINES))
     shutil.copytree(embeddings, copy)
-    settings = ["--kind", "bilstm-crf", "--embeddings", copy, "--epochs", 60]
+    settings = ["--kind", "bilstm-crf", "--embeddings", copy, "--epochs", EPOCHS]
     harvest("train", "tagger", corpus, *settings, "--out", model)
     shutil.rmtree(copy)
     assert sorted(path.suffix for path in model.iterdir()) == [".json", ".safetensors"]

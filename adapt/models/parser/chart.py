@@ -60,9 +60,10 @@ def prune(grammar: Coarse, chart: NDArray, entries: NDArray, least: float) -> tu
     items = np.zeros(chart.shape, np.int64)
     item_symbols = [0, 1]
     edges: list[tuple] = [(0, 0, 0, 0, 0, 0) for _ in range(0)]
-    if chart[TOP, 0, length, 1] > 0:
-        items[TOP, 0, length, 1] = 1
-        outside[TOP, 0, length, 1] = 1 / chart[TOP, 0, length, 1]
+    if not chart[TOP, 0, length, 1] > 0:
+        return np.zeros((0, 6), np.int64), np.array(item_symbols)
+    items[TOP, 0, length, 1] = 1
+    outside[TOP, 0, length, 1] = 1 / chart[TOP, 0, length, 1]
     for width in range(length, 0, -1):
         for start in range(length - width + 1):
             end = start + width

@@ -94,9 +94,9 @@ def _fine(coarse: Coarse, sizes: NDArray, uses: NDArray, words: NDArray, tags: N
     first_entry = len(sides) - len(tags)
     split, counts = _tally(np.vstack([uses, np.add(words, [first_entry, 0, 0, 0])]))
     # Any tag may yet be seen with a new word.
-    unseen = _childless(first_entry + np.arange(symbols), 0)
+    unseen = _childless(first_entry + np.unique(tags[words[:, 0]]), 0)
     pooled, pooled_counts = _tally(
-        np.vstack([split * [1, 0, 1, 1], unseen]), np.append(counts, np.ones(symbols))
+        np.vstack([split * [1, 0, 1, 1], unseen]), np.append(counts, np.ones(len(unseen)))
     )
     forms, counts = np.vstack([split, pooled]), np.append(counts, pooled_counts)
 

@@ -22,7 +22,7 @@ from harvester.errors import InputError
 
 MAX_WORDS = 150
 # An edge of the coarse chart must be this likely. The second is tried if the first leaves no tree.
-THRESHOLDS = (1e-4, 1e-7)
+THRESHOLDS = (3e-4, 1e-7)
 FINE_THRESHOLD = 1e-3  # an item less likely than this gets no outside pass
 BRACKET_COST = 0.35  # a bracket is given if it is at least this likely
 
