@@ -15,7 +15,7 @@ from harvester import store
 from harvester.errors import InputError, TryAgain
 from harvester.sources.base import Selection
 from harvester.sources.local import DumpHarvest
-from harvester.workers import default_jobs
+from harvester.workers import on_cluster
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ class Request(msgspec.Struct, frozen=True):
     reread: bool = False  # also the dumps and spans of time that earlier runs have finished
     author_model: Path | None = None
     jobs: int | None = None
+    cluster: str | None = None  # the address of a Dask scheduler, whose workers read the dumps
 
 
 class Harvest(msgspec.Struct, frozen=True):
@@ -53,13 +54,18 @@ class Harvest(msgspec.Struct, frozen=True):
 
 def collect(workspace: Workspace, request: Request, hook: ErasureHook | None = None) -> Harvest:
     """Harvests into the workspace, making it if need be. `hook` erases what a post has led to."""
-    selection, model, dumps, source = request.selection, None, None, None
+    selection, model, source = request.selection, None, None
+    dumps: DumpHarvest | None = None
     with ExitStack() as stack:
-        if request.dumps:
-            if request.source or request.api_url:
-                raise InputError("give --dump or a network source (--source, --api-url), not both")
-            dumps = DumpHarvest(request.dumps, selection, request.reread)
-            stack.enter_context(dumps)
+        if request.dumps and (request.source or request.api_url):
+            raise InputError("give --dump or a network source (--source, --api-url), not both")
+        if request.cluster:
+            from harvester.sources.remote import ClusterHarvest
+
+            dumps = stack.enter_context(ClusterHarvest(request.dumps, selection, request.reread))
+            stack.enter_context(on_cluster(request.cluster))
+        elif request.dumps:
+            dumps = stack.enter_context(DumpHarvest(request.dumps, selection, request.reread))
         else:
             from harvester.sources import network
 
@@ -75,8 +81,7 @@ def collect(workspace: Workspace, request: Request, hook: ErasureHook | None = N
 
         db = stack.enter_context(workspace.open(create=True))
         stack.enter_context(workspace.lock("harvest"))
-        jobs = request.jobs or default_jobs()
-        intake = Intake(workspace, db, hook=hook, author_model=model, jobs=jobs)
+        intake = Intake(workspace, db, hook=hook, author_model=model, jobs=request.jobs)
         with _recorded(intake, selection, source.name if source else "dump"):
             if dumps:
                 dumps.run(intake)

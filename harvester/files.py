@@ -14,7 +14,7 @@ import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO, Any, TextIO, TypeVar
 
 import msgspec
@@ -63,7 +63,7 @@ def display_name(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
 
 
-def plain_suffix(name: str | Path) -> str:
+def plain_suffix(name: str | PurePath) -> str:
     """The suffix that tells a file's format: `.conllu` for `Train.CoNLLU.gz`."""
     path = Path(str(name).lower())
     return (path.with_suffix("") if path.suffix in COMPRESSED_SUFFIXES else path).suffix

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from harvester import erasure, store
 from harvester.funnel import ERASED, EXPIRED, KNOWN, REMOVED, Funnel
@@ -16,8 +16,17 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
     from classifier.author import AuthorModel
+    from harvester.key import Key
+
+AnyPost = TypeVar("AnyPost", RawPost, store.StoredPost)
+Marks = tuple[str, str | None, str]  # the keyed hashes of a post and of its author, and its month
 
 _POSTS_A_TASK = 100
+
+
+def without_removed(posts: Sequence[RawPost], key: Key) -> tuple[list[str], list[RawPost]]:
+    """The stored ids of the posts that are removed, and the other posts."""
+    return [key.post(p.id) for p in posts if p.removed], [p for p in posts if not p.removed]
 
 
 class Intake:
@@ -30,7 +39,7 @@ class Intake:
         *,
         hook: erasure.ErasureHook | None = None,
         author_model: AuthorModel | None = None,
-        jobs: int = 1,
+        jobs: int | None = 1,
     ) -> None:
         self.workspace = workspace
         self.db = db
@@ -41,7 +50,7 @@ class Intake:
         self.failures: list[str] = []
         self.jobs = jobs
         self._hook = hook
-        self._author_model = author_model
+        self.author_model = author_model
         self._workers_started = False
 
     def take(
@@ -54,55 +63,67 @@ class Intake:
 
         A cursor committed ahead of its posts would leave a gap that no rerun fills.
         """
-        fresh, known = self._screen(self._surviving(posts))
-        prepared = self._prepare(fresh, settled)
-        with store.transaction(self.db):
-            stored = store.save_posts(self.db, prepared)
-            if settled:
-                store.settle(self.db, known)
-            also()
-        self.funnel.stored += stored
-        self.funnel.drop(KNOWN, len(prepared) - stored)
+        removed, posts = without_removed(posts, self.key)
+        marks = [
+            (self.key.post(post.id), post.author and self.key.author(post.author), post.month)
+            for post in posts
+        ]
+        fresh, known = self._screen(posts, marks, removed)
+        self._save(self._prepare(fresh, settled), known if settled else (), also)
+
+    def take_prepared(self, posts: Sequence[store.StoredPost], removed: Sequence[str]) -> None:
+        """The same for posts that another machine has taken through the stages."""
+        marks = [(post.id, post.author, post.month) for post in posts]
+        self._save(*self._screen(posts, marks, removed))
 
     def erase(self, ids: Collection[str]) -> None:
         """Keeps out posts that are gone from Reddit, and deletes those that are stored."""
         if ids:
             self.erased += erasure.erase(self.db, ids, self._hook)
 
-    def _surviving(self, posts: Sequence[RawPost]) -> list[RawPost]:
-        """Drops removed posts for good: another record of one may still hold its text."""
-        removed = [self.key.post(post.id) for post in posts if post.removed]
+    def _screen(
+        self, posts: Sequence[AnyPost], marks: Sequence[Marks], removed: Sequence[str]
+    ) -> tuple[list[AnyPost], set[str]]:
+        """The posts worth the costly stages, and the ids of those that are already stored."""
+        # For good: another record of a removed post may still hold its text.
         self.erase(removed)
         self.funnel.drop(REMOVED, len(removed))
-        return [post for post in posts if not post.removed]
-
-    def _screen(self, posts: Sequence[RawPost]) -> tuple[list[RawPost], set[str]]:
-        """The posts worth the costly stages, and the ids of those that are already stored."""
-        ids = [self.key.post(post.id) for post in posts]
-        authors = [self.key.author(post.author) if post.author else None for post in posts]
-        kept_out = store.tombstoned(self.db, filter(None, ids + authors))
-        known = store.stored(self.db, ids)
+        kept_out = store.tombstoned(self.db, (name for mark in marks for name in mark[:2] if name))
+        known = store.stored(self.db, (post_id for post_id, _, _ in marks))
         first_month = store.get_setting(self.db, store.FIRST_MONTH, "")
         fresh = []
-        for post, post_id, author in zip(posts, ids, authors, strict=True):
+        for post, (post_id, author, month) in zip(posts, marks, strict=True):
             if post_id in known:
                 self.funnel.drop(KNOWN)
             elif post_id in kept_out or author in kept_out:
                 self.funnel.drop(ERASED)
-            elif first_month and post.month < first_month:
+            elif month < first_month:
                 self.funnel.drop(EXPIRED)
             else:
                 fresh.append(post)
         return fresh, known
+
+    def _save(
+        self,
+        posts: Sequence[store.StoredPost],
+        settled: Collection[str],
+        also: Callable[[], object] = lambda: None,
+    ) -> None:
+        with store.transaction(self.db):
+            stored = store.save_posts(self.db, posts)
+            store.settle(self.db, settled)
+            also()
+        self.funnel.stored += stored
+        self.funnel.drop(KNOWN, len(posts) - stored)
 
     def _prepare(self, posts: Sequence[RawPost], settled: bool) -> list[store.StoredPost]:
         if not posts:
             return []
         from harvester.stages import prepare
 
-        work = partial(prepare, key=self.key, model=self._author_model, settled=settled)
+        work = partial(prepare, key=self.key, model=self.author_model, settled=settled)
         tasks = [posts[at : at + _POSTS_A_TASK] for at in range(0, len(posts), _POSTS_A_TASK)]
-        self._workers_started |= self.jobs > 1 and len(posts) >= WORTH_WORKERS
+        self._workers_started |= len(posts) >= WORTH_WORKERS
         prepared = []
         for kept, dropped in spread(work, tasks, self.jobs if self._workers_started else 1):
             prepared += kept

@@ -11,12 +11,14 @@ from adapt.commands.options import AuthorsOption, BandsOption, JobsOption
 from adapt.experiments.settings import Grid, Name, Settings
 from harvester.console import (
     DEFAULT_WORKSPACE,
+    ClusterOption,
     JsonOption,
     SeedOption,
     WorkspaceOption,
     print_json,
     print_table,
 )
+from harvester.workers import on_cluster
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -81,6 +83,7 @@ def experiment(
     bands: BandsOption = None,
     seed: SeedOption = 0,
     jobs: JobsOption = None,
+    cluster: ClusterOption = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     as_json: JsonOption = False,
 ) -> None:
@@ -112,7 +115,8 @@ def experiment(
         bands=bands,
         neural={option: value for option, value in neural.items() if value},
     )
-    results = run_experiment(settings, out, Workspace(workspace), jobs=jobs)
+    with on_cluster(cluster):
+        results = run_experiment(settings, out, Workspace(workspace), jobs=jobs)
     if as_json:
         print_json(results)
     else:

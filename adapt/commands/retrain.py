@@ -12,12 +12,14 @@ from adapt.commands.options import BandsOption, JobsOption
 from adapt.retrain.settings import Settings
 from harvester.console import (
     DEFAULT_WORKSPACE,
+    ClusterOption,
     JsonOption,
     WorkspaceOption,
     print_json,
     print_table,
 )
 from harvester.errors import InputError
+from harvester.workers import on_cluster
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -78,6 +80,7 @@ def retrain(
     ] = _DEFAULT.max_sentences,
     force: Annotated[bool, typer.Option("--force", help="Run even if nothing changed.")] = False,
     jobs: JobsOption = None,
+    cluster: ClusterOption = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     as_json: JsonOption = False,
 ) -> None:
@@ -109,7 +112,8 @@ def retrain(
         min_sentences=min_sentences,
         max_sentences=max_sentences,
     )
-    result = run.retrain(Workspace(workspace), settings, force=force, jobs=jobs)
+    with on_cluster(cluster):
+        result = run.retrain(Workspace(workspace), settings, force=force, jobs=jobs)
     if as_json:
         print_json(result)
     else:

@@ -22,7 +22,7 @@ from adapt.scoring.universal import with_universal_tags
 from adapt.strategies import train_model
 from harvester.console import log, progress
 from harvester.files import atomic_file
-from harvester.workers import default_jobs, spread
+from harvester.workers import spread
 
 _PACKAGES = ("cohort-harvest", "nltk", "numba", "numpy", "scipy")
 
@@ -124,9 +124,7 @@ class Cache:
         missing = sorted(paths.keys() - found.keys())
         log(f"{title}: {len(paths):,} cells, {len(found):,} of them finished already")
         with progress(title, len(missing)) as advance:
-            for cell, outcomes in zip(
-                missing, spread(run_cell, missing, self.jobs or default_jobs()), strict=True
-            ):
+            for cell, outcomes in zip(missing, spread(run_cell, missing, self.jobs), strict=True):
                 with atomic_file(paths[cell]) as draft:
                     draft.write_bytes(msgspec.json.encode(outcomes))
                 found[cell] = outcomes

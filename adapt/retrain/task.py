@@ -18,7 +18,7 @@ from adapt.scoring import Score, score, statistics
 from adapt.scoring.statistics import Figure
 from harvester.console import log, progress
 from harvester.groups import Groups
-from harvester.workers import default_jobs, spread
+from harvester.workers import spread
 from harvester.workspace import Workspace
 
 
@@ -112,7 +112,7 @@ def _run_trials(
     assignments = [assign(recipe, method._replace(teacher=None)) for recipe in others]
     trials = {}
     with progress(f"Adapting {method.base.task}s", len(recipes)) as advance:
-        done = spread(run_trial, assignments, context.jobs or default_jobs()) if others else ()
+        done = spread(run_trial, assignments, context.jobs) if others else ()
         for recipe, trial in zip(others, done, strict=True):
             trials[recipe] = trial
             advance(1)

@@ -51,7 +51,7 @@ class HarvestedText:
 
     def documents(self, group: str, words: int) -> list[Document]:
         """The group's posts, until they hold this many words."""
-        documents = []
+        documents: list[Document] = []
         query = "SELECT id, text FROM posts WHERE id = ?"
         with self.workspace.open() as db:
             for post in self._posts[group]:

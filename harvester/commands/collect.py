@@ -9,6 +9,7 @@ import typer
 
 from harvester.console import (
     DEFAULT_WORKSPACE,
+    ClusterOption,
     JsonOption,
     WorkspaceOption,
     has_subcommand,
@@ -67,6 +68,7 @@ def collect_command(
             help="Processes that anonymise (default: one a core, up to 8).",
         ),
     ] = None,
+    cluster: ClusterOption = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     as_json: JsonOption = False,
 ) -> None:
@@ -85,7 +87,8 @@ def collect_command(
     from harvester.workspace import Workspace
 
     selection = Selection.of(subreddit or [], after, before)
-    request = Request(selection, tuple(dump or ()), source, api_url, reread, author_model, jobs)
+    dumps = tuple(dump or ())
+    request = Request(selection, dumps, source, api_url, reread, author_model, jobs, cluster)
     corpus = Workspace(workspace)
     is_new = not corpus.exists()
     try:

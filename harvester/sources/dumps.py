@@ -4,7 +4,7 @@ import hashlib
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from harvester.errors import InputError, TryAgain
 from harvester.funnel import TOO_LONG, UNREADABLE
 from harvester.sources import convokit, lines, tables
 from harvester.sources.base import NotADump, RawPost, Record, Selection, holds_comments, parse_post
+from harvester.sources.met import Met
 
 MAX_POST = 1_000_000  # characters; the longest Reddit post on record has 430,000
 _BATCH_POSTS, _BATCH_CHARACTERS = 200, 400_000
@@ -35,8 +36,7 @@ class Batch(msgspec.Struct):
     posts: list[RawPost] = []
     characters: int = 0  # of those posts
     dropped: Counter[str] = msgspec.field(default_factory=Counter)
-    others: Counter[str] = msgspec.field(default_factory=Counter)  # some posts of other subreddits
-    out_of_range: set[tuple[str, str]] = set()  # subreddits and months
+    met: Met = msgspec.field(default_factory=Met)
     position: int = 0  # bytes of the file read so far
 
 
@@ -122,7 +122,7 @@ def _digest(path: Path) -> str:
         return digest.hexdigest()
 
 
-def read_dump(dump: Dump, selection: Selection) -> Iterator[Batch]:
+def read_dump(dump: Dump, selection: Selection) -> Generator[Batch, None, None]:
     """Yields all that a damaged dump still holds before it raises `Damaged`."""
     batch, kinds = Batch(), Counter[str]()
     try:
@@ -167,15 +167,16 @@ def _sort(record: Record, selection: Selection, batch: Batch) -> str:
         return "comment"
     post, subreddit = parse_post(record), record.get("subreddit")
     if isinstance(subreddit, str) and subreddit and subreddit.lower() not in selection.subreddits:
-        batch.others[subreddit] += 1
+        batch.met.others[subreddit] += 1
     elif post is None:
         batch.dropped[UNREADABLE] += 1
     elif not selection.holds(post):
-        batch.out_of_range.add((post.subreddit.lower(), post.month))
+        batch.met.out_of_range.add((post.subreddit.lower(), post.month))
     elif (characters := len(post.title) + len(post.body)) > MAX_POST:
         batch.dropped[TOO_LONG] += 1
     else:
         batch.posts.append(post)
+        batch.met.wanted.add(post.subreddit.lower())
         batch.characters += characters
     return "post" if post else "object"
 

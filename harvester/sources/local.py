@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
-from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,8 +14,9 @@ from harvester import store
 from harvester.console import log, progress
 from harvester.sources.background import in_process
 from harvester.sources.base import NotADump, RawPost, Selection
-from harvester.sources.dumps import Batch, Damaged, Dump, find_dumps, read_dump
-from harvester.workers import WORTH_WORKERS
+from harvester.sources.dumps import Damaged, Dump, find_dumps, read_dump
+from harvester.sources.met import Met
+from harvester.workers import WORTH_WORKERS, default_jobs
 
 if TYPE_CHECKING:
     from harvester.pipeline import Intake
@@ -41,8 +40,10 @@ class DumpHarvest(ExitStack):
             log(f"passed over, as not named like a dump: {others[0]}{more}")
         self._selection = selection
         self._reread = reread
-        self._wanted: Counter[str] = Counter()
-        self._met = Batch()
+        asked = [sorted(selection.subreddits), selection.after, selection.before]
+        self._request = msgspec.json.encode(asked).decode()
+        self._digests: dict[Dump, str | None] = {}
+        self._met = Met()
 
     def __enter__(self) -> Self:
         self._batches = self.enter_context(self._open(self._dumps[0]))
@@ -52,11 +53,15 @@ class DumpHarvest(ExitStack):
         """A damaged dump is left in the intake's failures, and the others are still read."""
         passed_over = []
         with progress("reading", sum(dump.size for dump in self._dumps) or None) as advance:
-            for number, dump in enumerate(self._dumps):
+            for dump in self._dumps:
                 try:
-                    if number:
-                        self._batches = self.enter_context(self._open(dump))
-                    self._harvest(intake, dump, advance)
+                    if self._is_finished(intake, dump):
+                        self.finished_before.append(dump.name)
+                        advance(dump.size)
+                    else:
+                        self._harvest(intake, dump, advance)
+                        if digest := self._digests[dump]:
+                            store.finish_dump(intake.db, digest, self._request)
                 except Damaged as error:
                     intake.failures.append(str(error))
                 except NotADump as error:
@@ -68,43 +73,42 @@ class DumpHarvest(ExitStack):
                     self.close()
         if not (self.finished_before or intake.failures):
             for subreddit in self._selection.subreddits:
-                if not self._wanted[subreddit]:
-                    log(self._why_none(subreddit))
+                if subreddit not in self._met.wanted:
+                    log(self._met.why_none(subreddit))
 
     def _open(self, dump: Dump) -> AbstractContextManager[Any]:
         if dump.size >= WORTH_A_PROCESS:
             return in_process(read_dump, dump, self._selection, ahead=_BATCHES_AHEAD)
         return closing(read_dump(dump, self._selection))
 
+    def _is_finished(self, intake: Intake, dump: Dump) -> bool:
+        if dump not in self._digests:
+            self._digests[dump] = dump.digest()
+        digest = None if self._reread else self._digests[dump]
+        return bool(digest and store.dump_is_finished(intake.db, digest, self._request))
+
     def _harvest(self, intake: Intake, dump: Dump, advance: Callable[[float], None]) -> None:
-        asked = self._selection
-        request = msgspec.json.encode(
-            [sorted(asked.subreddits), asked.after, asked.before]
-        ).decode()
-        digest = dump.digest()
-        if digest and not self._reread and store.dump_is_finished(intake.db, digest, request):
-            self.finished_before.append(dump.name)
-            advance(dump.size)
-            return
+        if dump != self._dumps[0]:
+            self._batches = self.enter_context(self._open(dump))
         shown = 0
         for posts, position in self._rounds(intake):
             intake.take(posts)
             advance(position - shown)
             shown = position
-        if digest:
-            store.finish_dump(intake.db, digest, request)
 
     def _rounds(self, intake: Intake) -> Iterator[tuple[list[RawPost], int]]:
         """The posts that arrive in a moment: enough for workers only if reading outruns us."""
         posts: list[RawPost] = []
+        most = WORTH_WORKERS * (intake.jobs or default_jobs())
         characters, position, due = 0, 0, time.monotonic() + _ROUND_SECONDS
         try:
             for batch in self._batches:
-                self._note(intake, batch)
+                intake.funnel.dropped += batch.dropped
+                self._met.add(batch.met)
                 posts += batch.posts
                 characters += batch.characters
                 position = batch.position
-                full = len(posts) >= WORTH_WORKERS * intake.jobs or characters >= _ROUND_CHARACTERS
+                full = len(posts) >= most or characters >= _ROUND_CHARACTERS
                 if full or time.monotonic() >= due:
                     yield posts, position
                     posts, characters, due = [], 0, time.monotonic() + _ROUND_SECONDS
@@ -112,26 +116,3 @@ class DumpHarvest(ExitStack):
             yield posts, position
             raise
         yield posts, position
-
-    def _note(self, intake: Intake, batch: Batch) -> None:
-        intake.funnel.dropped += batch.dropped
-        self._wanted.update(post.subreddit.lower() for post in batch.posts)
-        self._met.out_of_range.update(batch.out_of_range)
-        if len(self._met.others) < 1000:
-            self._met.others.update(batch.others)
-
-    def _why_none(self, subreddit: str) -> str:
-        months = sorted(month for name, month in self._met.out_of_range if name == subreddit)
-        if months:
-            return (
-                f"no post of r/{subreddit} lies in the range; those in the dump are from "
-                f"{months[0]} to {months[-1]}, so check --after and --before"
-            )
-        # A profile's name is a username.
-        seen = [name for name, _ in self._met.others.most_common() if not name.startswith("u_")]
-        if close := get_close_matches(subreddit, [name.lower() for name in seen], 1, 0.8):
-            return f"the dump has no post of r/{subreddit}; did you mean r/{close[0]}?"
-        examples = ", ".join(f"r/{name}" for name in seen[:5])
-        return f"the dump has no post of r/{subreddit}; " + (
-            f"among its subreddits are {examples}" if seen else "check the name"
-        )
