@@ -127,11 +127,14 @@ def gap(first: Sequence[Score], second: Sequence[Score]) -> Estimate:
 
 
 def seed_margin(values: Sequence[float]) -> float:
-    """How far the mean of these runs would lie above one more run by luck, one time in twenty."""
+    """How far the mean of these runs would lie above one more run by luck, one time in forty.
+
+    Not in twenty: a few runs estimate their spread badly, and scores are not quite normal.
+    """
     runs = len(values)
     if runs < 2:
         return math.inf
-    quantile = special.stdtrit(runs - 1, 1 - ALPHA)
+    quantile = special.stdtrit(runs - 1, 1 - ALPHA / 2)
     return float(quantile * np.std(values, ddof=1) * math.sqrt(1 + 1 / runs))
 
 

@@ -25,7 +25,7 @@ def test_a_real_gain_passes():
 
 def test_a_lucky_seed_seldom_passes_however_large_the_development_set():
     rng = np.random.default_rng(0)
-    assert sum(wins(rng, 0, 0.003, words=50_000) for _ in range(300)) <= 0.07 * 300
+    assert sum(wins(rng, 0, 0.003, words=50_000) for _ in range(300)) <= 0.05 * 300
 
 
 def test_four_authors_are_too_few_for_any_gain():
