@@ -1,12 +1,43 @@
 """Assembles the `harvest` command from the commands that the packages define."""
 
-import importlib
-import pkgutil
+from importlib import import_module
 
 import typer
 
 from adapt.forgetting import erase_derived
+from harvester.commands.collect import collect_command
 from harvester.console import PlainErrors
+
+# The panels of `--help`, in the order of a study.
+COMMANDS = {
+    "Build a corpus": [
+        "adapt.commands.demo",
+        "adapt.commands.status",
+        "harvester.commands.sample",
+        "adapt.commands.export",
+        "adapt.commands.forget",
+    ],
+    "Adapt models to each group": [
+        "adapt.commands.annotate",
+        "adapt.commands.serve",
+        "adapt.commands.retrain",
+        "adapt.commands.models",
+        "schedules.commands.schedule",
+    ],
+    "Work on any text": [
+        "harvester.commands.identify",
+        "harvester.commands.anonymize",
+        "adapt.commands.split",
+        "adapt.commands.tag",
+        "adapt.commands.parse",
+    ],
+    "Work on treebanks": [
+        "adapt.commands.corpora",
+        "adapt.commands.train",
+        "adapt.commands.evaluate",
+        "adapt.commands.experiment",
+    ],
+}
 
 app = typer.Typer(
     cls=PlainErrors,
@@ -17,14 +48,14 @@ app = typer.Typer(
     # Typer's own tracebacks show local variables, which may hold a post.
     pretty_exceptions_enable=False,
 )
-
-for package in ("harvester.commands", "adapt.commands", "schedules.commands"):
-    for found in pkgutil.iter_modules(importlib.import_module(package).__path__):
-        module = importlib.import_module(f"{package}.{found.name}")
-        if hasattr(module, "app"):
-            app.add_typer(module.app)
-        if hasattr(module, "collect_command"):
-            app.callback(invoke_without_command=True)(module.collect_command)
+app.callback(invoke_without_command=True)(collect_command)
+for panel, modules in COMMANDS.items():
+    for module in modules:
+        commands = import_module(module).app
+        app.add_typer(commands, rich_help_panel=panel)
+        # Typer merges a nameless group's commands into ours, but without the group's panel.
+        for command in () if commands.info.name else commands.registered_commands:
+            command.rich_help_panel = panel
 
 if __name__ == "__main__":
     app(prog_name="harvest")

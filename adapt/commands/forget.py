@@ -50,8 +50,8 @@ def forget(
     erasure = forgetting.forget(Workspace(workspace), request)
     posts = erasure.posts
     if as_json:
-        derived = msgspec.structs.asdict(erasure) | {"dry_run": dry_run}
-        print_json(msgspec.structs.asdict(derived.pop("posts")) | derived)
+        derived = msgspec.to_builtins(erasure)
+        print_json(derived.pop("posts") | derived | {"dry_run": dry_run})
         return
     verb = "Would erase" if dry_run else "Erased"
     print(f"{verb} {posts.erased:,} posts, {erasure.annotated:,} of them annotated.")

@@ -82,7 +82,7 @@ def as_once_described(documents: Sequence[Document]) -> list[Document]:
 
 
 def with_authors(documents: Sequence[Document], table: Path) -> list[Document]:
-    """Applies a CSV table with a row for each document, or for each author that the corpus names."""
+    """Applies a CSV table with a row for each document, or for each author the corpus names."""
     key, rows = _rows(table, by_author=any(document.author for document in documents))
     names = [_folded(d.id if key == "document" else d.author or "") for d in documents]
     known, listed = set(names), dict[str, dict[str, Any]]()

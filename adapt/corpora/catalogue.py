@@ -6,7 +6,7 @@ import tarfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import Any, NamedTuple
 
 from harvester.errors import InputError, TryAgain
 from harvester.files import DAMAGED, atomic_folder
@@ -98,7 +98,7 @@ def download(name: str, into: Path, host: str = HOST) -> Path:
 
 
 @contextmanager
-def _fetching(url: str) -> Iterator[IO[bytes]]:
+def _fetching(url: str) -> Iterator[Any]:
     import requests
     from urllib3.exceptions import HTTPError
 

@@ -12,6 +12,10 @@ def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(values)
 
 
+def _points(share: float, sign: str = "") -> str:
+    return f"{100 * share:{sign}.2f}"
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -25,7 +29,7 @@ def _environment() -> jinja2.Environment:
     environment.globals["tool_version"] = metadata.version("cohort-harvest")
     environment.filters |= {
         "count": "{:,}".format,
-        "points": lambda share, sign="": f"{100 * share:{sign}.2f}",
+        "points": _points,
         "p_value": lambda p: "<0.001" if p < 0.001 else f"{p:.3f}",
         "utc": format_instant,
     }

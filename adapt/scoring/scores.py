@@ -14,6 +14,7 @@ from adapt.models.base import Model
 
 Counts = tuple[int, int, int]  # matched, gold, predicted
 Outcome = tuple[Counts, list[bool]]
+Judge = Callable[[Document, Document], Outcome]
 
 METRIC: dict[Task, str] = {"tagger": "accuracy", "splitter": "f1", "parser": "f1"}
 
@@ -57,8 +58,8 @@ def score(model: Model, gold: Sequence[Document]) -> Score:
 
 def compare(task: Task, gold: Sequence[Document], predicted: Sequence[Document]) -> Score:
     """Tag accuracy, exact-sentence F1 or labelled bracket F1."""
-    outcome = {"tagger": _tags, "splitter": _sentences, "parser": _brackets}[task]
-    return _collect(outcome, gold, predicted)
+    judges: dict[Task, Judge] = {"tagger": _tags, "splitter": _sentences, "parser": _brackets}
+    return _collect(judges[task], gold, predicted)
 
 
 def compare_boundaries(gold: Sequence[Document], predicted: Sequence[Document]) -> Score:
@@ -70,11 +71,7 @@ def compare_boundaries(gold: Sequence[Document], predicted: Sequence[Document]) 
     return _collect(outcome, gold, predicted)
 
 
-def _collect(
-    outcome: Callable[[Document, Document], Outcome],
-    gold: Sequence[Document],
-    predicted: Sequence[Document],
-) -> Score:
+def _collect(outcome: Judge, gold: Sequence[Document], predicted: Sequence[Document]) -> Score:
     outcomes = [outcome(*pair) for pair in zip(gold, predicted, strict=True)]
     return Score(
         [document.writer for document in gold],
