@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
+from unicodedata import normalize
 
 import msgspec
 
@@ -83,14 +84,13 @@ class Selection(msgspec.Struct, frozen=True):
 
 def parse_post(record: Mapping[str, Any]) -> RawPost | None:
     """Reads a submission under Reddit's field names; None if it lacks what every post has."""
-    post_id, subreddit, title = record.get("id"), record.get("subreddit"), record.get("title")
+    post_id, subreddit, title = record.get("id"), subreddit_of(record), record.get("title")
     body, author = record.get("selftext", record.get("body")) or "", record.get("author")
     created = _seconds(record.get("created_utc"))
     if type(post_id) is int:
         post_id = str(post_id)
     if not (
         isinstance(post_id, str)
-        and isinstance(subreddit, str)
         and isinstance(title, str)
         and isinstance(body, str)
         and post_id
@@ -107,6 +107,12 @@ def parse_post(record: Mapping[str, Any]) -> RawPost | None:
         author=author if isinstance(author, str) and author not in _NO_ACCOUNT else None,
         removed=_is_removed(record, title, body),
     )
+
+
+def subreddit_of(record: Mapping[str, Any]) -> str:
+    """Empty if there is none. A name typed as ` r/relationships` must not pass for another's."""
+    name = record.get("subreddit")
+    return normalize("NFKC", name).strip(" ./").removeprefix("r/") if isinstance(name, str) else ""
 
 
 def holds_comments(name: str) -> NotADump:

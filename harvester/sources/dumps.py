@@ -15,7 +15,15 @@ from harvester import files
 from harvester.errors import InputError, TryAgain
 from harvester.funnel import TOO_LONG, UNREADABLE
 from harvester.sources import convokit, lines, tables
-from harvester.sources.base import NotADump, RawPost, Record, Selection, holds_comments, parse_post
+from harvester.sources.base import (
+    NotADump,
+    RawPost,
+    Record,
+    Selection,
+    holds_comments,
+    parse_post,
+    subreddit_of,
+)
 from harvester.sources.met import Met
 
 MAX_POST = 1_000_000  # characters; the longest Reddit post on record has 430,000
@@ -165,8 +173,8 @@ def _sort(record: Record, selection: Selection, batch: Batch) -> str:
         return "line"
     if "body" in record and "title" not in record:
         return "comment"
-    post, subreddit = parse_post(record), record.get("subreddit")
-    if isinstance(subreddit, str) and subreddit and subreddit.lower() not in selection.subreddits:
+    post, subreddit = parse_post(record), subreddit_of(record)
+    if subreddit and subreddit.lower() not in selection.subreddits:
         batch.met.others[subreddit] += 1
     elif post is None:
         batch.dropped[UNREADABLE] += 1

@@ -23,7 +23,8 @@ _COLUMNS = {field: (field,) for field in FIELDS if field != "body"} | {
 }
 _NULLS = {"", "nan", "na", "n/a", "none", "null", "<na>", "false", "0", "0.0"}
 _DELETED_LATER = re.compile(r"""was_deleted_later['"]: ?true""", re.IGNORECASE)
-_DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d\d")
+# The day or the month first, or a count of days whose start differs between spreadsheets.
+_DOUBTFUL_DATE = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d\d|\d{5}(?:[.,]\d+)?$")
 _OWN_LINK = re.compile(r"/r/(\w+)/comments/(\w+)")
 
 
@@ -43,7 +44,7 @@ def _csv_records(text: TextIO, name: str) -> Iterator[Record]:
     for number, row in chain(first, rows):
         columns = columns or _match_columns(row, name)
         cells: dict[str, Any] = {field: row[column] for field, column in columns.items()}
-        if _DAY_OR_MONTH_FIRST.match(cells["created_utc"]):
+        if _DOUBTFUL_DATE.match(cells["created_utc"]):
             try:
                 parse_instant(cells["created_utc"])
             except InputError as error:
@@ -102,8 +103,6 @@ def _record(cells: dict[str, Any]) -> Record:
     # A link post's `url` names another post, in another subreddit.
     if link and link[2] == cells["id"]:
         cells["subreddit"] = link[1]
-    if isinstance(cells.get("subreddit"), str):
-        cells["subreddit"] = cells["subreddit"].removeprefix("r/")
     for field in ("removed_by_category", "author", "_meta.was_deleted_later"):
         if str(cells.get(field)).lower() in _NULLS:
             cells[field] = None

@@ -241,6 +241,18 @@ def test_a_csv_date_that_could_be_either_way_is_not_guessed(tmp_path):
         read(write_csv(tmp_path / "posts.csv", [post(1, created_utc="03/04/2023 10:00")]))
 
 
+def test_a_spreadsheets_count_of_days_is_named_as_the_cause(tmp_path):
+    with pytest.raises(InputError, match=r"line 2: '45037.5' is not a date"):
+        read(write_csv(tmp_path / "posts.csv", [post(1, created_utc="45037.5")]))
+
+
+@pytest.mark.parametrize("typed", ["r/relationships", "/r/relationships/", "ｒelationships."])
+def test_a_subreddit_as_people_type_it(tmp_path, typed):
+    assert read(write_csv(tmp_path / "posts.csv", [post(4, subreddit=typed)]))[0] == [
+        parse_post(post(4))
+    ]
+
+
 def test_parquet(tmp_path):
     import pyarrow as pa
     import pyarrow.parquet as pq
