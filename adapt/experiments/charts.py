@@ -9,7 +9,8 @@ from matplotlib.figure import Figure as Plot
 from adapt.experiments.results import Chart, Series
 from adapt.report.plots import COLOURS, MARKERS, WIDTH, styled
 
-PANEL_HEIGHT = 2.5  # inches
+PANEL_HEIGHT = 2.6  # inches
+LETTERS = 70  # of labels that fit across the plot without a slant
 
 
 def draw(chart: Chart) -> Plot:
@@ -23,10 +24,11 @@ def draw(chart: Chart) -> Plot:
         axes = styled(plot.add_subplot(rows, columns, number + 1, sharey=first))
         first = first or axes
         axes.set_title(_literal(title), fontsize=10)
-        axes.set(xlabel=chart.x, ylabel=None if number % columns else chart.y)
+        lowest, leftmost = number + columns >= count, not number % columns
+        axes.set(xlabel=chart.x if lowest else None, ylabel=chart.y if leftmost else None)
         if chart.differences:
             axes.axhline(0, color="black", linewidth=0.8)
-        _draw_series(axes, series, names, joined=bool(chart.x))
+        _draw_series(axes, series, names, LETTERS // columns)
     lines = {line.get_gid(): line for axes in plot.axes for line in axes.lines}
     plot.legend(
         [lines[name] for name in names],
@@ -40,9 +42,10 @@ def draw(chart: Chart) -> Plot:
     return plot
 
 
-def _draw_series(axes: Axes, series: Series, names: list[str], *, joined: bool) -> None:
+def _draw_series(axes: Axes, series: Series, names: list[str], letters: int) -> None:
     """Sizes are spaced evenly, since a grid grows by multiples and may start at none."""
     steps = list(dict.fromkeys(step for figures in series.values() for step in figures))
+    joined = isinstance(steps[0], int)
     spacing = 0.04 if joined else min(0.7 / len(series), 0.15)
     for number, (name, figures) in enumerate(series.items()):
         shift = (number - (len(series) - 1) / 2) * spacing
@@ -54,9 +57,10 @@ def _draw_series(axes: Axes, series: Series, names: list[str], *, joined: bool) 
         shape = MARKERS[style] + "-" * joined
         axes.plot(places, value, shape, color=COLOURS[style], markersize=4.5, gid=name)
     labels = [f"{step:,}" if isinstance(step, int) else _literal(step) for step in steps]
-    crowded = sum(map(len, labels)) > 70 / axes.get_gridspec().ncols  # type: ignore[union-attr]
-    slant = {"rotation": 25, "ha": "right"} if crowded else {}
-    axes.set_xticks(range(len(steps)), labels, **slant)
+    axes.set_xticks(range(len(steps)), labels)
+    if sum(map(len, labels)) > letters:
+        for label in axes.get_xticklabels():
+            label.set(rotation=25, ha="right")
     axes.set_xlim(-0.5, len(steps) - 0.5)
 
 

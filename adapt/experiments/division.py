@@ -11,7 +11,6 @@ from adapt.documents import Document, count_sentences
 from adapt.retrain.gate import MIN_AUTHORS
 from harvester.groups import Groups
 
-ENOUGH_WRITERS = 4 * MIN_AUTHORS
 PASSAGES = 100
 
 
@@ -23,7 +22,7 @@ class Division(NamedTuple):
 
 def divide(documents: Sequence[Document], share: float, groups: Groups, seed: int) -> Division:
     """The usual split if it is sound; else this share of each group's authors is the test part."""
-    documents, unit = _units(documents)
+    documents, unit = _units(documents, max(share, 0.25))
     train, test = ([d for d in documents if d.part == part] for part in ("train", "test"))
     tested = {document.writer for document in test}
     if train and len(tested) >= MIN_AUTHORS and tested.isdisjoint(d.writer for d in train):
@@ -43,12 +42,13 @@ def divide(documents: Sequence[Document], share: float, groups: Groups, seed: in
     )
 
 
-def _units(documents: Sequence[Document]) -> tuple[list[Document], str]:
+def _units(documents: Sequence[Document], share: float) -> tuple[list[Document], str]:
     """Few documents of unknown authorship are cut up, or there would be nothing to resample."""
     writers = {document.writer for document in documents}
     if len(writers) > 1 and any(document.author for document in documents):
         return list(documents), "authors"
-    if len(writers) >= ENOUGH_WRITERS or len({(d.gender, d.birth_year) for d in documents}) > 1:
+    described = len({(d.gender, d.birth_year) for d in documents}) > 1
+    if described or len(writers) * share >= MIN_AUTHORS:
         return list(documents), "documents"
     total = count_sentences(documents)
     # A passage of one sentence would hold no boundary.

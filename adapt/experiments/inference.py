@@ -16,7 +16,7 @@ from adapt.retrain.gate import MIN_AUTHORS
 from adapt.scoring import statistics
 from adapt.scoring.statistics import Estimate, Figure
 
-YES, REVERSE, UNCLEAR, TOO_FEW = "yes", "the reverse", "unclear", "too few authors"
+YES, REVERSE, UNCLEAR, SAME, TOO_FEW = "yes", "the reverse", "unclear", "same", "too few authors"
 # A true difference of this many margins is found four times in five: (1.96 + 0.84) / 1.96.
 _DETECTABLE = 1.43
 
@@ -29,6 +29,9 @@ class Difference(NamedTuple):
     @property
     def figure(self) -> Figure:
         return _figure(self.estimate, floor=-1)
+
+
+Compared = Iterable[tuple[Labels, Difference]]
 
 
 def level(runs: Runs) -> Figure:
@@ -52,7 +55,7 @@ def gap(first: Runs, second: Runs) -> Difference:
     return Difference(_with_repeats(found, _differences(first, second)), found.authors)
 
 
-def question(name: str, title: str, differences: Iterable[tuple[Labels, Difference]]) -> Table:
+def question(name: str, title: str, differences: Compared) -> Table:
     """A family of two-sided tests under Holm's correction. Above zero must mean yes."""
     asked = list(differences)
     adjusted = statistics.holm([difference.estimate.p for _, difference in asked])
@@ -65,7 +68,7 @@ def question(name: str, title: str, differences: Iterable[tuple[Labels, Differen
         reduction = {} if difference.reduction is None else {REDUCTION: difference.reduction}
         figures = {**reduction, P: difference.estimate.p, HOLM: p}
         values = {key: float(f"{value:.4g}") for key, value in figures.items()}
-        counted = {"authors": difference.authors, "answer": verdict}
+        counted: Labels = {"authors": difference.authors, "answer": verdict}
         rows.append(Row(labels, {DIFFERENCE: difference.figure, **values, **counted}))
     return Table(name, title, rows, _answer(verdicts, unclear_margins))
 
@@ -73,6 +76,8 @@ def question(name: str, title: str, differences: Iterable[tuple[Labels, Differen
 def _verdict(difference: Difference, p: float) -> str:
     if difference.authors < MIN_AUTHORS:
         return TOO_FEW
+    if not (difference.estimate.value or difference.estimate.error):
+        return SAME
     if p >= statistics.ALPHA:
         return UNCLEAR
     return YES if difference.estimate.value > 0 else REVERSE
@@ -83,13 +88,14 @@ def _answer(verdicts: Counter[str], unclear_margins: Sequence[float]) -> str:
         YES: "yes",
         REVERSE: "the reverse",
         UNCLEAR: "no clear difference",
+        SAME: "the very same score",
         TOO_FEW: "too few authors to tell",
     }
     total = verdicts.total()
     parts = [f"{words} in {verdicts[v]} of {total}" for v, words in wording.items() if verdicts[v]]
     answer = f"{'; '.join(parts).capitalize()} comparison{'s' * (total > 1)}."
-    if margins := [margin for margin in unclear_margins if margin]:
-        points = 100 * _DETECTABLE * median(margins)
+    if unclear_margins:
+        points = 100 * _DETECTABLE * median(unclear_margins)
         answer += f" A typical unclear one, taken alone, could have detected {points:.2f} points."
     return answer
 

@@ -31,7 +31,7 @@ class Chart(msgspec.Struct, frozen=True):
     title: str
     y: str
     panels: dict[str, Series]
-    x: str | None = None  # what the sizes count; None for categories
+    x: str
     differences: bool = False
 
 

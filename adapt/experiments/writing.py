@@ -97,7 +97,7 @@ def _write(path: Path, content: bytes) -> None:
 
 
 def _grid(table: Table) -> tuple[list[str], list[list[Value]]]:
-    columns = list(max((row.values for row in table.rows), key=len))
+    columns = list(max(table.rows, key=lambda row: len(row.values)).values)
     rows = [[*row.labels.values(), *map(row.values.get, columns)] for row in table.rows]
     return [*table.rows[0].labels, *columns], rows
 

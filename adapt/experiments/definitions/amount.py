@@ -5,7 +5,7 @@ from itertools import combinations, pairwise
 
 from adapt.documents import count_sentences
 from adapt.experiments.corpora import Corpus
-from adapt.experiments.inference import gain, level, levels, question
+from adapt.experiments.inference import Compared, gain, level, levels, question
 from adapt.experiments.results import Chart, Section, Series, Table
 from adapt.experiments.study import Study, Trial
 
@@ -42,9 +42,9 @@ def _section(study: Study, source: Corpus, target: Corpus) -> Section:
         for m in methods
         for less, size in pairwise(sizes)
     )
-    rivals = (
+    rivals: Compared = (
         (
-            {"model": a.kind, "strategies": f"{a.strategy} − {b.strategy}", "sentences": size},
+            {"kind": a.kind, "strategies": f"{a.strategy} − {b.strategy}", "sentences": size},
             gain(runs[a, size], runs[b, size]),
         )
         for a, b in combinations(sorted(methods), 2)

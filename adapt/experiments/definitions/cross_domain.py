@@ -22,7 +22,7 @@ def run(study: Study) -> Iterator[Section]:
     corpora = study.corpora
     if universal := [corpus.name for corpus in corpora if corpus.universal]:
         study.notes.append(f"training or testing on {', '.join(universal)} scores universal tags")
-    trials = {}
+    trials: dict[tuple[str, Corpus], Trial] = {}
     for source in study.sources:
         tests = {c.name: study.test(c, c.universal or source.universal) for c in corpora}
         training = study.training(source)
@@ -30,7 +30,7 @@ def run(study: Study) -> Iterator[Section]:
     scored = study.run(trials)
 
     rows = [
-        levels({"model": kind, "source": source.name}, runs)
+        levels({"kind": kind, "source": source.name}, runs)
         for (kind, source), runs in scored.items()
     ]
     title = f"Each source's {study.metric} on each test corpus"
@@ -42,7 +42,7 @@ def run(study: Study) -> Iterator[Section]:
         "Is a corpus best served by a model trained on it?",
         (
             (
-                {"model": kind, "test": home.name, "against": other.name},
+                {"kind": kind, "test": home.name, "against": other.name},
                 gain(scored[kind, home][home.name], scored[kind, other][home.name]),
             )
             for kind, home in scored
@@ -54,7 +54,7 @@ def run(study: Study) -> Iterator[Section]:
         study.task,
         "across corpora",
         [Table("scores", title, rows), at_home],
-        [Chart("scores", title, f"{study.metric}, %", panels)],
+        [Chart("scores", title, f"{study.metric}, %", panels, "tested on")],
     )
     for corpus in corpora:
         yield from _by_group(study, corpus, scored)
@@ -69,13 +69,14 @@ def _by_group(study: Study, corpus: Corpus, scored: Scored) -> Iterator[Section]
     rows, panels = [], dict[str, Series]()
     gaps: dict[Axis, list] = {axis: [] for axis in _QUESTIONS}
     for (kind, source), runs in scored.items():
-        labels: Labels = {"model": kind, "source": source.name}
+        labels: Labels = {"kind": kind, "source": source.name}
         of = {name: runs[corpus.name].where(flags[name]) for name in names}
         rows.append(levels(labels, of))
         for a, b in pairs:
             found, between = gap(of[a], of[b]), f"{a} − {b}"
             gaps[corpus.groups.axis(a)].append(({**labels, "groups": between}, found))
             panels.setdefault(between, {}).setdefault(kind, {})[source.name] = found.figure
+    y = f"gap in {study.metric}, points"
     yield Section(
         study.task,
         f"groups of {corpus.name}",
@@ -83,13 +84,5 @@ def _by_group(study: Study, corpus: Corpus, scored: Scored) -> Iterator[Section]
             Table("scores", f"Each source's {study.metric} on each group", rows),
             *(question(axis, title, gaps[axis]) for axis, title in _QUESTIONS.items()),
         ],
-        [
-            Chart(
-                "gaps",
-                "The gaps between groups, by source",
-                "gap, points",
-                panels,
-                differences=True,
-            )
-        ],
+        [Chart("gaps", "The gaps between groups", y, panels, "trained on", differences=True)],
     )

@@ -8,7 +8,7 @@ import numpy as np
 from adapt.documents import Document, count_sentences
 from adapt.experiments.corpora import Corpus
 from adapt.experiments.inference import gain, levels, question
-from adapt.experiments.results import Chart, Labels, Section, Series, Table
+from adapt.experiments.results import Chart, Labels, Row, Section, Series, Table
 from adapt.experiments.study import Runs, Study, Trial
 from adapt.retrain.results import EVERYONE, NONE, OPPOSITE, OWN, POOLED
 from adapt.scoring import Score
@@ -59,7 +59,7 @@ def _section(study: Study, source: Corpus, target: Corpus, opposites: dict[str, 
     runs = {key: scored[EVERYONE] for key, scored in study.run(trials).items()}
 
     flags, rarest = memberships(target.test, target.groups), _rarest(source, target, opposites)
-    rows, for_all, panels = [], [], dict[str, Series]()
+    rows, for_all, panels = list[Row](), [], dict[str, Series]()
     answers: dict[str, list] = {name: [] for name in _QUESTIONS}
     for m, size in product(study.methods, sizes):
         labels: Labels = {**m._asdict(), "sentences": size}
@@ -73,7 +73,7 @@ def _section(study: Study, source: Corpus, target: Corpus, opposites: dict[str, 
             for name, pool in opposites.items()
         }
         rows += (levels({**labels, "test": name}, each) for name, each in controls.items())
-        panels[f"{m}, {size:,} sentences"] = {
+        panels[f"{m}\n{size:,} sentences"] = {
             control: {name: gain(c[control], c[POOLED]).figure for name, c in controls.items()}
             for control in (OPPOSITE, OWN)
         }
@@ -89,6 +89,7 @@ def _section(study: Study, source: Corpus, target: Corpus, opposites: dict[str, 
             found = gain(runs[m, size, (name,)], everyone[POOLED])
             for_all.append(({**labels, "gold of": giver}, found))
 
+    title = "The gain from a group's own gold, and from its opposite's, over pooled gold"
     return Section(
         study.task,
         f"{source.name} to {target.name}",
@@ -99,15 +100,7 @@ def _section(study: Study, source: Corpus, target: Corpus, opposites: dict[str, 
                 "one-for-all", "Does one group's gold beat pooled gold for everyone?", for_all
             ),
         ],
-        [
-            Chart(
-                "gains",
-                "Each group's gain over pooled gold",
-                "gain, points",
-                panels,
-                differences=True,
-            )
-        ],
+        [Chart("gains", title, "gain over pooled, points", panels, "tested on", differences=True)],
     )
 
 

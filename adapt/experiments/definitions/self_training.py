@@ -9,7 +9,7 @@ from itertools import pairwise, product
 
 from adapt.documents import Document, count_sentences
 from adapt.experiments.corpora import Corpus
-from adapt.experiments.inference import gain, gap, level, levels, question
+from adapt.experiments.inference import Compared, gain, gap, level, levels, question
 from adapt.experiments.results import Chart, Labels, Row, Section, Series, Table
 from adapt.experiments.study import Runs, Study, Trial
 
@@ -65,16 +65,16 @@ def _section(study: Study, source: Corpus, target: Corpus) -> Section:
     }
 
     def labels(kind: str, size: int, amount: int) -> Labels:
-        return {"model": kind, "seed": size, "text": amount}
+        return {"kind": kind, "seed": size, "text": amount}
 
     rows: list[Row] = [levels(labels(*key), each) for key, each in runs.items()]
-    drops = (
-        ({"model": kind, "seed": size}, gap(scored[kind, size][IN], scored[kind, size][OUT]))
+    drops: Compared = (
+        ({"kind": kind, "seed": size}, gap(scored[kind, size][IN], scored[kind, size][OUT]))
         for kind, size in product(study.kinds, sizes)
     )
-    more = (
+    more: Compared = (
         (
-            {"model": kind, "seed": fixed, "from": less, "to": amount},
+            {"kind": kind, "seed": fixed, "from": less, "to": amount},
             gain(runs[kind, fixed, amount][ADAPTED], runs[kind, fixed, less][ADAPTED]),
         )
         for kind, (less, amount) in product(study.kinds, pairwise(texts))

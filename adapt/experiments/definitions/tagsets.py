@@ -46,7 +46,7 @@ def _sections(study: Study, source: Corpus) -> Iterator[Section]:
                 for trained, tested in ((FULL, FULL), (UNIVERSAL, UNIVERSAL), (FULL, UNIVERSAL))
                 if f"{tested} {corpus.name}" in tests
             }
-            labels: Labels = {"test": corpus.name, "model": kind}
+            labels: Labels = {"test": corpus.name, "kind": kind}
             rows.append(levels(labels, ways))
             mapping.append((labels, gain(ways["full/universal"], ways["universal/universal"])))
             for way, runs in ways.items():
@@ -57,7 +57,7 @@ def _sections(study: Study, source: Corpus) -> Iterator[Section]:
         study.task,
         f"trained on {source.name}",
         [Table("scores", title, rows), question("mapping", asked, mapping)],
-        [Chart("scores", title, "accuracy, %", panels)],
+        [Chart("scores", title, "accuracy, %", panels, "tagger")],
     )
     for target in corpora[1:]:
         if not target.universal:

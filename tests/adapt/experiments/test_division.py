@@ -60,3 +60,9 @@ def test_one_document_is_cut_into_passages_that_keep_their_boundaries():
     train, test, how = divide([document("book", 1000)], 0.2, Groups(), 0)
     assert how == "20 of 100 passages held out"
     assert {len(passage.sentences) for passage in (*train, *test)} == {10}
+
+
+def test_documents_stay_whole_if_enough_of_them_can_be_tested():
+    documents = [document(n, 50, part="test" if n < 2 else "train") for n in range(18)]
+    assert divide(documents, 1, Groups(), 0).test == documents
+    assert divide(documents, 0.5, Groups(), 0).how == "9 of 18 documents held out"

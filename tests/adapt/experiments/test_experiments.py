@@ -59,7 +59,8 @@ def answers(*arguments, **labels):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_experiment_runs_on_two_files_alone(run, name, tmp_path):
-    results, out = run(name, charts=name in ("groups", "self-training")), tmp_path / "out"
+    results = run(name, "--repeats", 2, charts=name in ("tagsets", "self-training"))
+    out = tmp_path / "out"
     assert json.loads((out / "results.json").read_text()) == results
     tables = [table for section in results["sections"] for table in section["tables"]]
     for suffix in ("csv", "tex"):
@@ -68,7 +69,7 @@ def test_each_experiment_runs_on_two_files_alone(run, name, tmp_path):
     assert all(table["answer"] in report for table in tables if table["answer"])
     assert report.count("<img") == len(list(out.glob("figures/*.pdf")))
     assert all(len(corpus["sha256"]) == 64 for corpus in results["corpora"])
-    assert results["settings"]["grid"]["repeats"] > 1 and results["versions"]["numpy"]
+    assert results["settings"]["grid"]["repeats"] == 2 and results["versions"]["numpy"]
     written = b"".join(path.read_bytes() for path in out.rglob("*.json")) + report.encode()
     assert not any(noun.encode() in written for noun in ("kettle", "bicycle", "ladder"))
 
@@ -76,7 +77,7 @@ def test_each_experiment_runs_on_two_files_alone(run, name, tmp_path):
 def test_groups_finds_a_planted_difference_and_no_other(run):
     results = run("groups", "--task", "tagger", "--size", 60, "--repeats", 8)
     assert answers(results, "own-opposite", test="all, by gender") == ["yes"]
-    assert answers(results, "own-opposite", test="all, by age") == ["unclear"]
+    assert answers(results, "own-opposite", test="all, by age") in (["same"], ["unclear"])
     (female,) = rows(results, "scores", test="female")
     assert female["no adaptation"]["value"] == pytest.approx(6 / 7, abs=1e-5)
     assert female["own group"]["value"] == 1
@@ -86,7 +87,7 @@ def test_cross_domain_finds_the_gap_between_genders_and_none_by_age(run):
     results = run("cross-domain", "--task", "tagger", "--kind", "fast", "--kind", "TnT")
     assert answers(results, "gender") == ["the reverse"] * 2
     assert answers(results, "age") == ["unclear"] * 2
-    gap = rows(results, "gender", model="tnt")[0]["difference"]
+    gap = rows(results, "gender", kind="tnt")[0]["difference"]
     assert gap["value"] == pytest.approx(-1 / 7, abs=1e-5)
 
 
@@ -94,7 +95,7 @@ def test_amount_tests_each_step_and_each_pair_of_strategies(run, tmp_path):
     talk = invented.conllu(tmp_path / "all.conllu", extra=lambda gender: ("um", "UH"))
     results = run("amount", "--task", "tagger", "--size", 40, "--size", 9999, target=talk)
     assert answers(results, "adapting") == ["yes"] * 6
-    assert answers(results, "steps", to=320) == ["unclear"] * 3
+    assert answers(results, "steps", to=320) == ["same"] * 3
     assert len(rows(results, "strategies")) == 3 * 2
     assert "sizes stop at 320 sentences" in results["notes"][0]
 
@@ -225,7 +226,7 @@ def test_only_cells_that_are_missing_damaged_or_different_run_again(run, tmp_pat
 
 
 def test_a_killed_run_resumes_to_the_same_bytes(run, source, target, tmp_path):
-    options = ["--task", "tagger", "--repeats", "10"]
+    options = ["--task", "tagger", "--size", "20", "--repeats", "3"]
     command = [sys.executable, "-m", "cli", "experiment", "groups", "--source", source]
     command += ["--target", target, "--out", tmp_path / "out", "--jobs", "1", *options]
     with subprocess.Popen(command) as process:
@@ -233,8 +234,10 @@ def test_a_killed_run_resumes_to_the_same_bytes(run, source, target, tmp_path):
             time.sleep(0.01)
         process.kill()
     results = tmp_path / "out/results.json"
-    assert any(tmp_path.glob("out/cells/*.json")) and not results.exists()
+    finished = {cell: cell.stat().st_mtime_ns for cell in tmp_path.glob("out/cells/*.json")}
+    assert finished and not results.exists()
     run("groups", *options)
+    assert all(cell.stat().st_mtime_ns == stored for cell, stored in finished.items())
     resumed = results.read_bytes()
     (tmp_path / "out").rename(tmp_path / "killed")
     run("groups", *options)

@@ -39,4 +39,4 @@ def test_a_finding_must_survive_the_other_comparisons_of_its_question():
     slight = gain(runs(0.9 + np.array([[3, 2, 2, 1, 1, 1, 1, 0, 0, -1]]) / 100), old)
     assert question("", "", [({}, slight)]).answer == "Yes in 1 of 1 comparison."
     among_many = question("", "", [({}, slight), *[({}, gain(old, old))] * 9])
-    assert among_many.answer.startswith("No clear difference in 10 of 10")
+    assert among_many.answer.startswith("No clear difference in 1 of 10; the very same score in 9")
