@@ -42,6 +42,7 @@ def _parse_freely(text: str) -> datetime:
             month_first, day_first = (
                 parser.parse(text, default=default, dayfirst=first) for first in (False, True)
             )
+        month_first.utcoffset()  # dateutil takes an offset of over a day, and datetime does not
     except (ValueError, OverflowError, parser.UnknownTimezoneWarning):
         month_first = day_first = default
     # dateutil would take 201012 for 20 October 2012, and 2023-13-01 for 13 January.

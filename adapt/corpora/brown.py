@@ -75,7 +75,7 @@ def _split_clitic(word: str, tag: str) -> list[tuple[str, str]]:
     if host not in _PENN and host != "WP$" and host[1:].endswith(("*", "$")):
         host, clitic = host[:-1], "*" if host.endswith("*") else "POS"
     host = _PENN.get(host, host)
-    if in_title and word[0].isupper():
+    if in_title and word[:1].isupper():
         host = _TITLE.get(host, host)
     if clitic and (parts := _CLITIC.fullmatch(word)):
         return [(parts[1], host), (parts[2], _PENN.get(clitic, clitic))]

@@ -223,6 +223,11 @@ def test_a_bad_file_is_named_with_its_line(tmp_path, name, content, message):
         read_gold([save(tmp_path, name, content)], "tagger")
 
 
+def test_a_brown_tag_with_no_word_is_passed_over():
+    [document] = read_tagged("The/at /nn-tl dog's/nn$ bone/nn", "name")
+    assert document.sentences[0].words == ("The", "dog", "'s", "bone")
+
+
 @given(st.data())
 def test_a_damaged_corpus_is_read_soundly_or_refused(data):
     readers = {

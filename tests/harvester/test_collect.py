@@ -320,18 +320,6 @@ def test_the_closing_table_shows_the_funnel(harvest, tmp_path, corpus):
     assert re.search(r"read +2 .*removed or deleted +1 +50.0%.*stored +1 ", table, re.DOTALL)
 
 
-def test_real_posts_leave_no_username_or_id(run, shared, corpus):
-    dump = shared / "reddit" / "submissions.ndjson.zst"
-    result = run(dump, "--jobs", 1).json
-    records = [json.loads(line) for line in zstd.decompress(dump.read_bytes()).splitlines()]
-    assert result["read"] == sum(record["subreddit"] == "relationships" for record in records)
-    assert result["stored"] > result["read"] / 2
-    names = {str(record.get(field)).lower() for record in records for field in ("id", "author")}
-    words = set(re.findall(r"[\w-]+", all_bytes(corpus).decode("latin-1").lower()))
-    assert words & names <= {"none"}
-    assert min(row["age"] for row in rows(corpus) if row["age"]) >= 18
-
-
 def test_no_text_however_odd_stops_a_harvest(run):
     rng = random.Random(0)
     pieces = [

@@ -94,7 +94,18 @@ def test_dates_as_people_write_them(written):
 
 
 @pytest.mark.parametrize(
-    "written", ["01/02/2024", "soon", "March", "", "2023-13-01", "201012", "12", "9" * 50]
+    "written",
+    [
+        "01/02/2024",
+        "soon",
+        "March",
+        "",
+        "2023-13-01",
+        "201012",
+        "12",
+        "9" * 50,
+        "1 May 2023 1:00+99:00",
+    ],
 )
 def test_a_date_is_never_guessed(written):
     with pytest.raises(InputError, match="year-month-day"):
