@@ -133,7 +133,7 @@ class Registry:
             created, facts = int(time.time()), {"kind": model.kind, **model.lineage, **facts}
             number = db.execute(
                 "INSERT INTO models (task, cohort, created, facts) VALUES (?, ?, ?, ?)",
-                [model.task, group, created, msgspec.json.encode(facts).decode()],
+                [model.task, group, created, store.as_json(facts)],
             ).lastrowid
             rows = [(post, number) for post in documents]
             db.conn.executemany("INSERT INTO trained_on VALUES (?, ?)", rows)
@@ -170,8 +170,8 @@ class Registry:
 
     def trained_on(self, db: Database, posts: Iterable[str]) -> list[Version]:
         migrate(db, REGISTRY)
-        query = "SELECT version FROM trained_on WHERE post IN (SELECT value FROM json_each(?))"
-        numbers = {n for (n,) in db.execute(query, [msgspec.json.encode(list(posts)).decode()])}
+        query = f"SELECT version FROM trained_on WHERE post IN {store.LISTED}"
+        numbers = {n for (n,) in db.execute(query, [store.as_json(list(posts))])}
         return [version for version in self._rows(db) if version.number in numbers]
 
     def documents_of(self, folder: Path) -> set[str]:

@@ -14,6 +14,7 @@ from harvester.dates import parse_instant
 from harvester.errors import InputError, TryAgain
 from harvester.export import history
 from harvester.key import Key
+from harvester.store import LISTED, as_json
 from harvester.workspace import BUSY_TIMEOUT_SECONDS, Workspace
 
 if TYPE_CHECKING:
@@ -30,7 +31,6 @@ _POST_ID = re.compile(r"(?:t3_)?([0-9a-z]{1,16})")
 _POST_LINK = re.compile(r"(?:/comments|/gallery|(?:^|//)(?:www\.)?redd\.it)/([0-9a-z]+)")
 _USERNAME = re.compile(r"@?([\w-]+)", re.ASCII)
 _USER_LINK = re.compile(r"(?:^|/)u(?:ser)?/([\w-]+)(?:[/?]|$)", re.ASCII)
-_LISTED = "(SELECT value FROM json_each(?))"
 
 
 class Forgotten(msgspec.Struct, frozen=True):
@@ -67,7 +67,7 @@ def forget(
     with workspace.open(history.MIGRATIONS) as db:
         names = _pseudonyms(workspace.key(db), posts, authors) if posts or authors else []
         with store.transaction(db):
-            asked = _ids(db, f"id IN {_LISTED} OR author IN {_LISTED}", names, names)
+            asked = _ids(db, f"id IN {LISTED} OR author IN {LISTED}", names, names)
             old = _ids(db, "month < ?", first_month) - asked if first_month else set()
             spared = old.intersection(spare(db)) if old and spare else set()
             ids = sorted(asked | old - spared)
@@ -103,7 +103,7 @@ def erase(db: Database, ids: Collection[str], hook: ErasureHook | None = None) -
                 hook(db, held)
             history.note_erasure(db, held)
             # Foreign keys take them out of samples and of the posts that wait to settle.
-            db.execute(f"DELETE FROM posts WHERE id IN {_LISTED}", [_json(held)])
+            db.execute(f"DELETE FROM posts WHERE id IN {LISTED}", [as_json(held)])
     return len(held)
 
 
@@ -184,14 +184,10 @@ def _keep_out_before(db: Database, month: str) -> None:
 def _copies(db: Database, ids: Collection[str]) -> set[str]:
     if not ids:
         return set()
-    bodies = f"(SELECT fingerprint FROM posts WHERE id IN {_LISTED})"
+    bodies = f"(SELECT fingerprint FROM posts WHERE id IN {LISTED})"
     return _ids(db, f"words > 0 AND fingerprint IN {bodies}", list(ids))
 
 
 def _ids(db: Database, where: str, *params: str | list[str]) -> set[str]:
-    values = [param if isinstance(param, str) else _json(param) for param in params]
+    values = [param if isinstance(param, str) else as_json(param) for param in params]
     return {post_id for (post_id,) in db.execute(f"SELECT id FROM posts WHERE {where}", values)}
-
-
-def _json(ids: list[str]) -> str:
-    return msgspec.json.encode(ids).decode()

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # The setting that holds the oldest month that retention has left. Earlier posts stay out.
 FIRST_MONTH = "first month kept"
+# Follows IN, and takes a list of any length as one parameter, made by `as_json`.
+LISTED = "(SELECT value FROM json_each(?))"
 
 
 class StoredPost(Post, frozen=True):
@@ -84,17 +86,15 @@ def stream_posts(db: Database, where: str = "settled", params: Sequence = ()) ->
 
 def stored(db: Database, ids: Iterable[str]) -> set[str]:
     """Those of the post ids that are in the corpus."""
-    query = "SELECT id FROM posts WHERE id IN (SELECT value FROM json_each(?))"
-    return {post_id for (post_id,) in db.execute(query, [_json(list(ids))])}
+    query = f"SELECT id FROM posts WHERE id IN {LISTED}"
+    return {post_id for (post_id,) in db.execute(query, [as_json(list(ids))])}
 
 
 def settle(db: Database, ids: Iterable[str]) -> None:
     """Opens posts to sampling and export, once they are known to have outlived their first days."""
-    query = (
-        "UPDATE posts SET settled = 1 WHERE NOT settled AND id IN (SELECT value FROM json_each(?))"
-    )
+    query = f"UPDATE posts SET settled = 1 WHERE NOT settled AND id IN {LISTED}"
     with transaction(db):
-        db.execute(query, [_json(list(ids))])
+        db.execute(query, [as_json(list(ids))])
 
 
 def add_tombstones(db: Database, ids: Iterable[str]) -> None:
@@ -107,8 +107,8 @@ def add_tombstones(db: Database, ids: Iterable[str]) -> None:
 def tombstoned(db: Database, ids: Iterable[str]) -> set[str]:
     """Those of the post or author ids that are kept out."""
     by_slot = {_slot(name): name for name in ids}
-    query = "SELECT slot FROM tombstones WHERE slot IN (SELECT value FROM json_each(?))"
-    return {by_slot[slot] for (slot,) in db.execute(query, [_json(list(by_slot))])}
+    query = f"SELECT slot FROM tombstones WHERE slot IN {LISTED}"
+    return {by_slot[slot] for (slot,) in db.execute(query, [as_json(list(by_slot))])}
 
 
 def finish_dump(db: Database, digest: str, request: str) -> None:
@@ -128,7 +128,7 @@ def get_setting(db: Database, name: str, default: Any = None) -> Any:
 
 def set_setting(db: Database, name: str, value: object) -> None:
     with transaction(db):
-        db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, _json(value)])
+        db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, as_json(value)])
 
 
 def record_run(
@@ -143,7 +143,7 @@ def record_run(
     with transaction(db):
         db.execute(
             "INSERT INTO runs (kind, started, finished, outcome, details) VALUES (?, ?, ?, ?, ?)",
-            [kind, int(started), int(time.time()), outcome, _json(dict(details or {}))],
+            [kind, int(started), int(time.time()), outcome, as_json(dict(details or {}))],
         )
 
 
@@ -171,5 +171,5 @@ def _slot(name: str) -> int:
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
 
 
-def _json(value: object) -> str:
+def as_json(value: object) -> str:
     return msgspec.json.encode(value, enc_hook=str).decode()

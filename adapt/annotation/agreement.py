@@ -11,6 +11,7 @@ from adapt.annotation.gold import Sentences
 from adapt.documents import Task
 from adapt.tokenizer import tokenize
 from harvester.errors import InputError
+from harvester.store import LISTED, as_json
 from harvester.workspace import Workspace
 
 MOST_CONFUSIONS = 5
@@ -38,8 +39,8 @@ def agreement(workspace: Workspace, first: str, second: str) -> list[Agreement]:
         raise InputError("name two different annotators")
     with gold.open_gold(workspace) as db:
         ours, theirs = (gold.annotations_by(db, name, "state = 'done'") for name in (first, second))
-        both = msgspec.json.encode(list(ours.keys() & theirs.keys())).decode()
-        items = list(gold.find_items(db, "id IN (SELECT value FROM json_each(?))", [both]))
+        both = as_json(ours.keys() & theirs.keys())
+        items = list(gold.find_items(db, f"id IN {LISTED}", [both]))
         names = [name for (name,) in db.execute("SELECT DISTINCT annotator FROM annotations")]
     results = []
     for task, labels in (("tagger", _tags), ("splitter", _boundaries)):

@@ -87,7 +87,7 @@ def _draw(workspace: Workspace, groups: Groups, plan: Plan, unless_open: bool) -
             items = [item for item in items if item.document in still_stored]
             if not items:
                 return None
-            settings = msgspec.json.encode({"plan": plan, "groups": groups}).decode()
+            settings = store.as_json({"plan": plan, "groups": groups})
             batch = db.execute(
                 "INSERT INTO batches (created, settings) VALUES (?, ?)",
                 [int(time.time()), settings],

@@ -14,7 +14,7 @@ from adapt.annotation.schema import ANNOTATION
 from adapt.documents import Document, Sentence, Task
 from harvester.errors import InputError
 from harvester.groups import Groups
-from harvester.store import transaction
+from harvester.store import as_json, transaction
 from harvester.workspace import Workspace, migrate
 
 ALL = "all"  # counts every author, also those in no group
@@ -94,7 +94,7 @@ def outside_items(db: Database, documents: Iterable[str], authors: Iterable[str]
         "SELECT id, document FROM items "
         f"WHERE post IS NULL AND (lower(document) {listed} OR lower(author) {listed})"
     )
-    return dict(db.execute(query, [_json(list(documents)), _json(list(authors))]).fetchall())
+    return dict(db.execute(query, [as_json(list(documents)), as_json(list(authors))]).fetchall())
 
 
 def erase_items(db: Database, item_ids: Iterable[str]) -> None:
@@ -163,7 +163,7 @@ def add_items(db: Database, items: Iterable[Item]) -> int:
         return db.conn.executemany(
             f"INSERT INTO items ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
             "ON CONFLICT DO NOTHING",
-            ((*astuple(item)[:-1], _json(item.offered)) for item in items),
+            ((*astuple(item)[:-1], as_json(item.offered)) for item in items),
         ).rowcount
 
 
@@ -186,7 +186,7 @@ def save_annotations(
             "INSERT INTO annotations (item, annotator, state, sentences) VALUES (?, ?, ?, ?) "
             "ON CONFLICT DO UPDATE SET state = excluded.state, sentences = excluded.sentences "
             "WHERE state != excluded.state OR sentences != excluded.sentences",
-            ((item, annotator, state, _json(sentences)) for item, sentences in annotations),
+            ((item, annotator, state, as_json(sentences)) for item, sentences in annotations),
         ).rowcount
 
 
@@ -200,7 +200,3 @@ def annotations_by(
         [annotator, *params],
     )
     return {item: (state, decode_sentences(sentences)) for item, state, sentences in rows}
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()

@@ -172,8 +172,7 @@ def _outside(
     result: Imported,
 ) -> list[Finished]:
     ids = [document.id for document in documents]
-    listed = "id IN (SELECT value FROM json_each(?))"
-    posts = {p.id: p for p in store.stream_posts(db, listed, [msgspec.json.encode(ids).decode()])}
+    posts = {p.id: p for p in store.stream_posts(db, f"id IN {store.LISTED}", [store.as_json(ids)])}
     erased = store.tombstoned(db, [*ids, *(d.author for d in documents if d.author)])
     finished: list[Finished] = []
     for document in documents:

@@ -120,7 +120,7 @@ def _save(db: Database, name: str, rules: Rules, slots: Sequence[int]) -> None:
     db.execute("DELETE FROM samples WHERE name = ?", [name])
     db.execute(
         "INSERT INTO samples VALUES (?, ?, ?, ?)",
-        [name, int(time.time()), len(slots), msgspec.json.encode(rules).decode()],
+        [name, int(time.time()), len(slots), store.as_json(rules)],
     )
     # In the order of their hashes, so that the file does not show which members came first.
     db.conn.executemany(

@@ -8,8 +8,6 @@ from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import msgspec
-
 from harvester import store
 from harvester.console import log, progress
 from harvester.sources.background import in_process
@@ -41,7 +39,7 @@ class DumpHarvest(ExitStack):
         self._selection = selection
         self._reread = reread
         asked = [sorted(selection.subreddits), selection.after, selection.before]
-        self._request = msgspec.json.encode(asked).decode()
+        self._request = store.as_json(asked)
         self._digests: dict[Dump, str | None] = {}
         self._met = Met()
 
