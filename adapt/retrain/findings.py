@@ -37,12 +37,15 @@ def finding(scores: TestScores, metric: str, size: int) -> str:
     }
     if EVERYONE not in gains:
         return f"Fewer than {MIN_AUTHORS} test authors have gold, too few to tell what helps."
+    # The main question is asked once, so its answer agrees with its interval. The groups are many.
+    overall = gains.pop(EVERYONE)
     adjusted = statistics.holm([gain.p for gain in gains.values()])
     clear = {name for name, p in zip(gains, adjusted, strict=True) if p < statistics.ALPHA}
 
-    overall = gains.pop(EVERYONE)
     verb = "raised" if overall.value > 0 else "lowered"
-    effect = f"{verb} {metric}" if EVERYONE in clear else f"made no clear change to {metric}"
+    effect = (
+        f"{verb} {metric}" if overall.p < statistics.ALPHA else f"made no clear change to {metric}"
+    )
     first = (
         f"Adapting on {size:,} pooled sentences {effect}: {Figure.of(overall).points('+')} points"
     )
