@@ -38,7 +38,7 @@ _SIGN = re.compile(
           (?: (?:be[ ])?turning | turn | be ) [ ] {_UP_TO_18}
       | (?: until | till? | when ) [ ] i'?m [ ] {_UP_TO_18}
       | i {_ADVERBS} [ ] (?:
-            turned[ ]{_TEEN}[ ] (?: last[ ](?!year) | this[ ] | yesterday | today | recently ) [a-z]*
+            turned[ ]{_TEEN}[ ] (?:last[ ](?!year)|this[ ]|yesterday|today|recently) [a-z]*
           | (?<=just[ ]) had[ ]my[ ]1[0-7]th[ ]b(?:irth)?day )
       | my[ ]1[3-8]th[ ]b(?:irth)?day[ ]is[ ](?:in|on|next|this|today|tomorrow|soon|coming)
       | (?: i | me | my ) [ ]?[(\[] (?:[fm][ ,/]{{1,2}})? (?:
@@ -51,7 +51,7 @@ _SIGN = re.compile(
         | in[ ] (?: {_HIGH_SCHOOL} | (?:the[ ])?1[12]th[ ]grade | (?:grade|year)[ ]1[12](?![ ]of) )
         | (?:an?[ ])? (?: (?:junior|senior)s? [ ](?:in|at)[ ] {_HIGH_SCHOOL}
                         | {_HIGH_SCHOOL} (?:er|[ ](?:junior|senior|student))s? )
-        | (?: an?[ ]teen(?:ager|age[ ](?:girl|boy))? | teen(?:ager)?s ) (?![ ](?:mom|mum|dad|parent))
+        | (?:an?[ ]teen(?:ager|age[ ](?:girl|boy))?|teen(?:ager)?s) (?![ ](?:mom|mum|dad|parent))
       )
     ) \b
     """,
