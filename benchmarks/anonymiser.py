@@ -9,7 +9,7 @@ import re
 import sys
 import tempfile
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from importlib.util import find_spec
 from itertools import accumulate
 from pathlib import Path
@@ -23,6 +23,7 @@ sys.path.append(str(SHARED / "peers"))
 import anon_peers
 
 TIMES_PRESIDIO = 100
+CONTACT = re.compile(r"(?:https?:|www\.)\S+|\S*@\S+")
 PUBLIC_SETS = {
     "WNUT-17 test": "wnut17/emerging.test.annotated.gz",
     "EWT test": "uner-ewt/en_ewt-ud-test.iob2.gz",
@@ -33,17 +34,21 @@ def ours(texts):
     return [result for (result,) in anonymise([Passage([text], text.encode()) for text in texts])]
 
 
-def fresh_posts(posts):
+def held_out_posts(posts):
     """Model-made labels of posts that were never trained on, which only their hashes identify."""
     by_hash = {hashlib.sha256(post.encode()).hexdigest()[:16]: post for post in posts}
+    lots = defaultdict(list)
     for line in (ROOT / "benchmarks/anonymiser_posts.jsonl").read_text().splitlines():
         labels = json.loads(line)
-        yield labelled(by_hash[labels["sha256"]], labels["spans"])
+        lots[labels["lot"]].append(labelled(by_hash[labels["sha256"]], labels["spans"]))
+    return {f"Held out, {lot}": some for lot, some in lots.items()}
 
 
 def public_set(file):
     for example in read_entities(SHARED / "entities" / file):
         spans = [(a, b, "PERSON" if kind == "person" else "") for a, b, kind in spans_of(example)]
+        # These corpora do not label links and addresses, which it is no error to remove.
+        spans += [(*contact.span(), "") for contact in CONTACT.finditer(text_of(example))]
         yield labelled(text_of(example), spans)
 
 
@@ -148,7 +153,7 @@ def main():
     posts = read_posts(SHARED / "reddit/submissions.ndjson.zst")
     with (SHARED / "reddit/identifiers-labelled.jsonl").open(encoding="utf-8") as lines:
         development = list(map(json.loads, lines))
-    reddit = {"Development posts": development, "Fresh posts": list(fresh_posts(posts))}
+    reddit = {"Development posts": development} | held_out_posts(posts)
     sets = reddit | {name: list(public_set(file)) for name, file in PUBLIC_SETS.items()}
     texts = {name: [post["text"] for post in some] for name, some in sets.items()}
 

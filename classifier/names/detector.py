@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import cast, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from classifier.model_folder import BadModel, read_model
 from classifier.names.features import Candidates
-from classifier.names.lexicon import Lexicon
-from classifier.names.mention import PARTICLES, Kind, Mention, Usage
+from classifier.names.lexicon import Group, Lexicon
+from classifier.names.mention import MAX_INITIALS, PARTICLES, Kind, Mention, Usage
 from classifier.names.network import CLASSES, Network
 from classifier.names.words import Flags, Ints, Shape, Words
 from classifier.tokens import token_spans
@@ -20,13 +21,16 @@ SHIPPED = Path(__file__).resolve().parents[1] / "shipped" / "names"
 BATCH = 100_000  # characters; the arrays of a larger batch no longer fit the processor's cache
 USUALLY_CAPITALISED = 10  # a `title_lead` from which a word has hardly any use but as a name
 RARE = 4  # a `frequency` up to which the same holds
-# Beside a name, or where the post has the same word as a name, this share of the evidence will do.
+# Among names, or where the post has the same word as a name, this share of the evidence will do.
 BENEFIT_OF_DOUBT = 0.1
-TOKEN_REACH = 30  # characters read on each side of a letter that may be a gender
+TOKEN_REACH = 30  # characters read on each side of a letter that may be no initial
 
 _WITHIN_A_NAME = re.compile(rf"[ '’-]| {PARTICLES}")
-_WITHIN_A_PLACE = re.compile(r"[ '’-]| (?:of|&|upon) |['’]s |(?<=\b[SMF]t)\. ")
+_WITHIN_A_PLACE = re.compile(r"[ '’-]| (?:of|&|upon) |['’]s? |(?<=\b[SMF]t)\. ")
 _GENDER = re.compile(r"[mfwtx]|nb|t[mf]|mtf|ftm", re.IGNORECASE)
+_ABBREVIATION = re.compile(
+    r"\b(?:S\.O|U\.K|U\.S(?:\.A)?|Ph\.D|P\.S|T\.V|E\.G|I\.E)\b", re.IGNORECASE
+)
 _USAGES = get_args(Usage)
 
 
@@ -52,12 +56,11 @@ class Detector:
         probabilities = self._network.probabilities(candidates)
         belief = 1 - probabilities[:, 0]
         possible = belief > self.threshold * BENEFIT_OF_DOUBT
-        names = _without_genders(candidates, belief > self.threshold)
+        names = _without_lookalikes(candidates, belief > self.threshold)
+        names |= possible & _among_names(candidates, names)
         names = _spread(candidates, _extend(candidates, names, possible), possible)
-        # One kind for all of a word's mentions, so that they get one surrogate.
-        votes = np.add.reduceat(probabilities[:, 1:], candidates.group_starts)
-        kinds = 1 + votes.argmax(axis=1)[candidates.group]
-        return _mentions(candidates, _without_genders(candidates, names), kinds)
+        kinds = _kinds(candidates, probabilities)
+        return _mentions(candidates, _without_lookalikes(candidates, names), kinds)
 
 
 @cache
@@ -80,16 +83,26 @@ def _batches(posts: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]
             first, size = last, 0
 
 
+def _among_names(candidates: Candidates, names: Flags) -> Flags:
+    """Capitals listed with a name ("Mara, Sky"), and letters in a post that uses initials."""
+    words, at = candidates.words, candidates.at
+    is_name = np.zeros(len(words.start), bool)
+    is_name[at[names]] = True
+    comma = words.is_any(",&/+")
+    listed = comma[at - 1] & is_name[at - 2] | comma[at + 1] & is_name[at + 2]
+    letter, post = candidates.shape == Shape.CAPITAL_LETTER, words.post[at]
+    return listed & (candidates.shape >= Shape.TITLE) | letter & np.isin(post, post[names & letter])
+
+
 def _extend(candidates: Candidates, names: Flags, possible: Flags) -> Flags:
-    """Takes in the other half of "Rose Marsh", "Mary-Ann" or "new york"."""
+    """Takes in the other half of "Rose Marsh", "Ji-woo" or "new york"."""
     words, at = candidates.words, candidates.at
     is_name = np.zeros(len(words.start), bool)
     is_name[at[names]] = True
     hyphen = words.is_any("-") & (words.start == np.roll(words.end, 1))
     beside = is_name[at - 1 - hyphen[at - 1]] | is_name[at + 1 + hyphen[at + 1]]
-    return names | possible & beside & (
-        (candidates.shape >= Shape.MIXED) | (candidates.in_place > 0)
-    )
+    fits = (candidates.shape >= Shape.MIXED) | (candidates.in_place > 0) | hyphen[at - 1]
+    return names | possible & beside & fits
 
 
 def _spread(candidates: Candidates, names: Flags, possible: Flags) -> Flags:
@@ -101,21 +114,34 @@ def _spread(candidates: Candidates, names: Flags, possible: Flags) -> Flags:
         (candidates.stem_fact("title_lead") >= USUALLY_CAPITALISED)
         | (candidates.stem_fact("frequency") <= RARE)
     )
-    capital = (candidates.shape == Shape.TITLE) | (candidates.shape == Shape.CAPITAL_LETTER)
+    # "AB" is the same name again, but "WILL" is more likely a shouted word.
+    short = words.length[at] <= MAX_INITIALS
+    capital = (candidates.shape == Shape.TITLE) | short & (candidates.shape >= Shape.UPPER)
     opens_as_name = np.where(letter, words.first[at] != ord("a"), possible)
     return names | is_name & (only_a_name | capital & (candidates.mid_sentence | opens_as_name))
 
 
-def _without_genders(candidates: Candidates, names: Flags) -> Flags:
-    """Spares the letters of demographic tokens, such as `[25 F]` and `(NB, 30)`."""
+def _kinds(candidates: Candidates, probabilities: NDArray[np.float32]) -> Ints:
+    """One kind for all of a word's mentions, so that they get one surrogate."""
+    votes = probabilities.copy()
+    mapped = (candidates.fact("place") > 0) | (candidates.fact("group") == Group.REGION)
+    votes[:, CLASSES.index("place")] *= np.where(mapped | (candidates.in_place > 0), 2, 0.5)
+    totals = np.add.reduceat(votes[:, 1:], candidates.group_starts)
+    return 1 + totals.argmax(axis=1)[candidates.group]
+
+
+def _without_lookalikes(candidates: Candidates, names: Flags) -> Flags:
+    """Spares the letters of demographic tokens (`[25 F]`, `(NB, 30)`), and those of "my S.O."."""
     words, names = candidates.words, names.copy()
     short = np.flatnonzero(names & (words.length[candidates.at] <= 3))
     for index, (number, start, end) in zip(short, words.locate(candidates.at[short]), strict=True):
         text = words.texts[number]
+        shift = max(start - TOKEN_REACH, 0)
+        around = text[shift : end + TOKEN_REACH]
+        spared = [match.span() for match in _ABBREVIATION.finditer(around)]
         if _GENDER.fullmatch(text, start, end):
-            shift = max(start - TOKEN_REACH, 0)
-            tokens = token_spans(text[shift : end + TOKEN_REACH])
-            names[index] = not any(left <= start - shift < right for left, right in tokens)
+            spared += token_spans(around)
+        names[index] = not any(left <= start - shift < right for left, right in spared)
     return names
 
 

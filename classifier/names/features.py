@@ -24,8 +24,8 @@ class Candidates:
         self._lexicon = lexicon
         self._rows = lexicon.rows(words.key)
         self._stem_keys, self._stem_rows = self._stems()
-        self._position = _positions(words)
         self._cue = lexicon.facts["cue"][self._rows]
+        self._position = _positions(words, self._cue == Cue.TITLE)
         self._in_place = self._place_pairs()
 
         at = self._select()
@@ -157,9 +157,9 @@ class Candidates:
         yield "capitals in the post", 6 * SHAPES, habit * SHAPES + shape
 
 
-def _positions(words: Words) -> Ints:
+def _positions(words: Words, titles: Flags) -> Ints:
     position = np.roll(words.is_any("\"'([->#"), 1).astype(np.uint8)
-    opening = np.roll(words.is_any(".!?:\n"), 1)
+    opening = np.roll(words.is_any("!?:\n") | words.is_any(".") & ~np.roll(titles, 1), 1)
     position[opening | np.roll(opening, 1) & (position == AFTER_BRACKET)] = OPENING
     return position
 

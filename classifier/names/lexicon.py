@@ -21,7 +21,7 @@ FACTS = {
     "group": 8,
     "usage": 4,
     "suspicion": 4,
-    "cue": 4,
+    "cue": 5,
 }
 
 
@@ -48,6 +48,7 @@ class Cue(IntEnum):
     OPENS_PLACE = 1  # "salt", as in Salt Lake
     NAMING = 2  # a name may be among the next three words: "call her apple"
     NAMING_NEXT = 3
+    TITLE = 4  # "Dr", whose full stop ends no sentence
 
 
 class Lexicon:

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from classifier.names.mention import PARTICLES, Mention
-from harvester.anonymiser.pools import GENERIC_WORDS, POOLS
+from classifier.names.mention import MAX_INITIALS, PARTICLES, Mention
+from harvester.anonymiser.pools import GENERIC_WORDS, POOLS, TITLES
 
 RESERVED = {
     "link": "https://example.com/link",
@@ -18,11 +18,11 @@ RESERVED = {
 }
 
 POSTCODE = "00000"
-MAX_INITIALS, MAX_ACRONYM = 2, 4  # a longer word in capitals is a name that is shouted
+MAX_ACRONYM = 4  # a longer word in capitals is a name that is shouted
 
 _WORD = re.compile(r"[a-z]+")  # as surrogates are spelt
 # "O'Neill" and "van Dyke" are one word of a name; the halves of "Mary-Ann" are two.
-_NAME_WORD = re.compile(rf"(?:(?<= ){PARTICLES}|\w['’](?=\w{{3}}))?[^\s'’&.-]+")
+_NAME_WORD = re.compile(rf"(?:(?<!\S){PARTICLES}|\w['’](?=\w{{3}}))?[^\s'’&.-]+")
 _HANDLE_MARK = re.compile(r"/?u/|@|", re.IGNORECASE)
 _STREET = re.compile(r"[^\W\d]{3}")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
@@ -46,6 +46,12 @@ class Surrogates:
             return POSTCODE
         if mention.kind in RESERVED:
             return RESERVED[mention.kind]
+        title, _, name = original.partition(" ")
+        if name and title.lower() in TITLES:
+            return f"{title} {self._proper_name(name, mention)}"
+        return self._proper_name(original, mention)
+
+    def _proper_name(self, original: str, mention: Mention) -> str:
         if mention.kind == "person":
             # Word by word, so that "Mara" alone is still the first half of "Mara Voss".
             return _NAME_WORD.sub(

@@ -24,6 +24,10 @@ PEOPLE = [
     "<Dan>'s mom and <Dans> dad. **<Sarah>** said _<Tom>_ was there.",
     "My friend (let's call him <Potato>) is rude. <Potato> left.",
     "I asked Mr. <Smith> and Dr <Patel> about it.",
+    "She reports to Mr. <Venkataraman>. I like <Ji-woo>.",
+    "My friend <Rocky> had a fight with <Christian>.",
+    "My ex (<AB>) called. <J> says <AB> is nothing.",
+    "The guy (let's call him <C>) left. We have two kids, <E> (8M) and <G> (6F).",
     "Me [25 F] with my bf (M, 30) and my friend <M> (22F). <M> hates me, F[18] and 23 (M) agree.",
 ]
 PLACES = [
@@ -40,7 +44,9 @@ NOBODY = [
     "I'm in Canada, she is in India. We use Facebook and Snapchat on Mondays in June.",
     "My (24F) Husband Won't Help With The Baby And I Am At My Wit's End",
     "Will you help? I don't know. Don't judge, I don?t mind. May I ask?",
-    "TL;DR: AITA for buying coffee at Starbucks on Christmas Eve?",
+    "TL;DR: AITA for returning a gift from Walmart on Christmas Eve?",
+    "We had a rocky start. I'm Christian and he is not. He went MIA on New Year's Eve.",
+    "My S.O. has a Ph.D. from the U.K. and lives in the United States.",
     "",
 ]
 

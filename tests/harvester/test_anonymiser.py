@@ -45,6 +45,11 @@ def test_surrogates_keep_their_kind():
         assert surrogate in POOLS[pool]
 
 
+def test_a_title_before_a_name_is_kept():
+    text = one("I told Coach Miller and Auntie Bee.").text
+    assert re.fullmatch(r"I told Coach (?!Miller)\w+ and Auntie (?!Bee)\w+\.", text)
+
+
 def test_title_and_body_share_their_surrogates():
     [[title, body]] = anonymise([Passage(["Angry with Mara", "Tom told Mara."], b"seed")])
     assert body.text.endswith(f" told {title.text.split()[-1]}.")

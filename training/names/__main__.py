@@ -30,9 +30,9 @@ from training.names.silver import silver_examples
 from training.names.sources import Sources, read_sources
 
 SEED = 0
-EPOCHS = 2
+EPOCHS = 2  # a third learns the teacher's oversights
 POST_COPIES, EXCERPTS, SNIPPET_COPIES = 5, 30, 3
-THRESHOLD = 0.2  # well under a half: when in doubt, remove
+THRESHOLD = 0.1  # well under a half: when in doubt, remove
 SNIPPETS = ["wnut17/wnut17train.conll.gz", *(f"btc/{part}.conll.gz" for part in "abefgh")]
 CREDITS = [
     "WNUT-17 (Derczynski, Nichols, van Erp and Limsopatham 2017), CC BY 4.0",

@@ -18,6 +18,7 @@ _SLOT_CLASSES = {
     "place": "place",
     "region": "place",
     "street": "place",
+    "site": "place",
     "school": "organisation",
     "employer": "organisation",
 }
@@ -44,6 +45,7 @@ class Inventor:
         regions = sources.states + sorted(
             r.upper() if len(r) < 4 else r.title() for r in sources.regions
         )
+        regions += LISTS["short_places"] * 2
         words = sorted(w for w in sources.dictionary if w.isalpha() and -14 < self._log(w) < -10)
         word_names = [
             name for name, n in sources.births.items() if n > 3000 and self._log(name) > -13
@@ -93,6 +95,7 @@ class Inventor:
             lambda: f"{self._foreign()} {self.draw('particle')}{self._surname()}": 1,
             lambda: f"{self._american()} {choice(_LETTERS)}": 0.5,
             lambda: f"{self._american()}-{self._american()}": 0.5,
+            lambda: f"{self._foreign()[:4]}-{self._foreign()[:3].lower()}": 1,
         }
 
     def _coined(self) -> str:

@@ -21,7 +21,8 @@ COMMON_WORDS = 2500
 MARKUP = "*_\\~^"
 SAME_SYMBOL = {"'": "‘’`´ʼ", '"': "“”„«»", "-": "–—‑", "(": "[{", ")": "]}", "\n": "\u2028\u2029"}
 NAMING = ["call", "calling", "name", "names", "refer", "referred"]
-NAMING_NEXT = ["named", "called", "mr", "mrs", "ms", "aka"]
+NAMING_NEXT = ["named", "called", "aka"]
+TITLES = ["mr", "mrs", "ms", "dr"]
 
 
 def build_alphabet() -> Alphabet:
@@ -158,7 +159,12 @@ def _facts(
         [Suspicion.NEVER, Suspicion.ALWAYS, Suspicion.IF_CAPITALISED],
         Suspicion.IF_CAPITALISED_MID_SENTENCE,
     )
-    cues = {Cue.NAMING: NAMING, Cue.NAMING_NEXT: NAMING_NEXT, Cue.OPENS_PLACE: place_openers}
+    cues = {
+        Cue.NAMING: NAMING,
+        Cue.NAMING_NEXT: NAMING_NEXT,
+        Cue.TITLE: TITLES,
+        Cue.OPENS_PLACE: place_openers,
+    }
     return {
         "sense": np.where((rank > 0) | (usual == 0), rank, COMMON_WORDS + usual),
         "cluster": capital,

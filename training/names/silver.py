@@ -1,7 +1,7 @@
 """Turns the teacher's opinions into labels, keeping those that the word lists bear out."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -16,11 +16,16 @@ _NAMED = re.compile(
     r"\b(?:(?:call(?:ing)?|name) (?:him|her|them)|(?:will|ll|s) call|named|refer\w* to (?:\w+ )?as)"
     r"\W{1,3}([A-Z]\w*)"
 )
+# So sure a way to give a name that it needs no capital: "(let's call her m)".
+_NAMED_IN_LOWER_CASE = re.compile(r"\b[Ll]et.?s call (?:him|her) (?!that)([a-z]+)[,.)]")
 _WORKS_AT = re.compile(r"\b(?:work\w*|job|intern\w*|student|attend\w*) (?:at|for|with) (?:an? )?$")
 _NOT_AN_INITIAL = re.compile(
     r"(?i:plan|vitamin|option|type|point|grade|cup|size|gen|the|an?|straight|big) $|[:;=&/\d]-?$"
 )
-_INITIAL = re.compile(r"['’]s | (?:and I|is|was|has|had|said|says|told|and|\w{3,}ed)\b")
+_INITIAL = re.compile(
+    r"['’]s | ?[(\[][MFmf]?\d\d?| (?:and I|is|was|has|had|said|says|told|and|\w{3,}ed)\b"
+)
+_OPEN_BRACKET = re.compile(r"\([^()]*$")
 _MONTHS = ("april", "june", "august", "jan")
 
 Votes = dict[str, list[list[float]]]  # for each word, the teacher's answers about it
@@ -37,25 +42,35 @@ def silver_examples(
         anywhere[word].append(probabilities)
     usual = {word: np.mean(votes, axis=0) for word, votes in anywhere.items()}
     kept = sources.public | set(LISTS["function_words"])
+    plain = _plain_words(posts, sources)
 
     examples = []
     for text, votes in zip(posts, in_post, strict=True):
-        words = [word for word in WORD.finditer(text) if word[0].lower() in usual]
-        named = {name.lower() for name in _NAMED.findall(text)}
+        named = {name.lower() for name in _NAMED.findall(text) + _NAMED_IN_LOWER_CASE.findall(text)}
+        words = [w for w in WORD.finditer(text) if w[0].lower() in usual or w[0].lower() in named]
         labels = {}
         for word in words:
             key = word[0].lower()
-            if key not in kept and is_likely_name(word, sources.log_frequency):
+            if key in usual and key not in kept and is_likely_name(word, sources.log_frequency):
                 label = _label(word, np.mean(votes.get(key, [usual[key]]), axis=0), sources)
+                if word[0] in plain and key.title() not in text:
+                    label = "none"
                 labels[word.start()] = "person" if key in named and len(key) > 1 else label
         labels |= _letters(text, words, named, votes)
+        labels |= {name.start(1): "person" for name in _NAMED_IN_LOWER_CASE.finditer(text)}
         examples.append(list(_long_places(_example(text, words, labels, sources), sources)))
     return examples
 
 
+def _plain_words(posts: Sequence[str], sources: Sources) -> set[str]:
+    """Words like "rocky": a name elsewhere, and to the teacher, but hardly ever in these posts."""
+    uses = Counter(word for post in posts for word in set(WORD.findall(post)))
+    return {word for word in sources.dictionary if uses[word] >= 3 * max(uses[word.title()], 1)}
+
+
 def _label(word: re.Match[str], votes: np.ndarray, sources: Sources) -> str:
     key = fold(word[0])
-    none, person, place, organisation, _ = votes
+    none, person, place, organisation, other = votes
     lower = sources.log_frequency.get(key, -20.0)
     ordinary = all(lower > sources.log_frequency.get(f, -20) for f in (key.title(), key.upper()))
     given = max(sources.births[key], sources.births[key.removesuffix("s")]) >= 200
@@ -64,6 +79,8 @@ def _label(word: re.Match[str], votes: np.ndarray, sources: Sources) -> str:
         return "organisation" if organisation > place else UNKNOWN
     country = key in sources.countries and key not in sources.regions
     if key in LISTS["companies"] or (country and person < 0.5):
+        return "none"
+    if other > 0.9 and key in sources.dictionary:  # "a Christian family"
         return "none"
     if person > 0.5:
         sure = given or (word[0].istitle() and not ordinary and person > 0.9)
@@ -93,7 +110,8 @@ def _letters(
             any(a <= start < b for a, b in tokens)
             or _NOT_AN_INITIAL.search(before)
             or re.search(r"\w['’.]$", before)
-            or re.match(r"[-+&*)]|\.[A-Za-z]\b", text[end : end + 3])
+            or re.match(r"[-+&*]|\.[A-Za-z]\b", text[end : end + 3])
+            or (text.startswith(")", end) and not _OPEN_BRACKET.search(text, start - 80, start))
         ):
             opens = word[0] == "A" and re.search(r"(^|[.!?:\n-])\W*$", before)
             mentions[word[0].lower()].append((start, bool(_INITIAL.match(text, end)), opens))
@@ -108,7 +126,7 @@ def _letters(
         for start, acts_here, opens in found:
             if is_name:
                 labels[start] = UNKNOWN if opens and not acts_here else "person"
-            elif not opens and (acts_here or person > 0.3):
+            elif not opens and (acts_here or person > 0.3 or text.startswith(")", start + 1)):
                 labels[start] = UNKNOWN
     return labels
 
