@@ -9,6 +9,8 @@ import html
 import re
 from html.entities import html5
 
+from classifier.names.contacts import PROFILE_LINK
+
 # Archives escape text that the editor had escaped already: `&amp;#x200B;`.
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z0-9]{2,31};)")
 _ODD_CHARACTER = re.compile(
@@ -120,7 +122,9 @@ def _without_inline_marks(text: str) -> str:
 
 
 def _link_words(match: re.Match[str]) -> str:
-    return " ".join(filter(None, match.groups()))
+    # Without its target, nothing would tell the anonymiser that this word is a username.
+    mark = "u/" if PROFILE_LINK.match(match[0]) else ""
+    return mark + " ".join(filter(None, match.groups()))
 
 
 def _last_group(match: re.Match[str]) -> str:

@@ -50,6 +50,9 @@ _HANDLE = rf"""
   | (?<![\w.])[\w.]{{2,32}}+\#\d{{4}}\b
   | (?<![\w$])\$[a-z]{{3}}\w{{1,30}}+
 """
+# The words of `[otter](/user/otter)`.
+_PROFILE = rf"\[(?P<only>{_NAME}{{3,30}}+)\]\ ?\((?:[\w:/.]{{0,20}}reddit\.com)?/?u(?:ser)?/"
+PROFILE_LINK = re.compile(_PROFILE, re.IGNORECASE)
 # Nothing marks these as handles but their spelling: `quiet_otter`, `ThrowRA4471`.
 _UNDERSCORED = r"(?<![^\W_])(?<![^\W_]_)(?<!r/)[^\W_]++(?:(?:\\?_){1,3}[^\W_]++)++"
 _THROWAWAY = rf"\bthrow(?:ra|away)(?!s?\b|acc(?:oun)?t\b){_NAME}++"
@@ -129,6 +132,7 @@ _RULES = [
     _rule("link", r"\]\(", _LINK),
     _rule("handle", r"/(?:(?<=u/)|(?<=user/)|(?<=\\/))", _HANDLE),
     _rule("handle", r"[@＠#$](?:[^\W\d]|\d{4}|(?<=[@＠]))", _HANDLE),
+    _rule("handle", r"\] ?\(", _PROFILE),
     _rule("handle", r"_", _UNDERSCORED),
     _rule("handle", r"throw(?:ra|away)[\w\\-]", _THROWAWAY),
     _rule("handle", rf"(?:{_SERVICES})(?::| \W| is | was | a[st] )", _INTRODUCED),

@@ -19,10 +19,14 @@ from classifier.tokens import token_spans
 
 SHIPPED = Path(__file__).resolve().parents[1] / "shipped" / "names"
 BATCH = 100_000  # characters; the arrays of a larger batch no longer fit the processor's cache
+AS_OFTEN_CAPITALISED = 9  # the `title_lead` of a word that is written either way
 USUALLY_CAPITALISED = 10  # a `title_lead` from which a word has hardly any use but as a name
 RARE = 4  # a `frequency` up to which the same holds
 # Among names, or where the post has the same word as a name, this share of the evidence will do.
 BENEFIT_OF_DOUBT = 0.1
+CAREFUL = 0.04  # the share of capitalised words in ordinary prose is above this
+PLAIN_THRESHOLD = 0.5
+MIN_COINED = 8  # letters
 TOKEN_REACH = 30  # characters read on each side of a letter that may be no initial
 
 _WITHIN_A_NAME = re.compile(rf"[ '’-]| {PARTICLES}")
@@ -56,7 +60,8 @@ class Detector:
         probabilities = self._network.probabilities(candidates)
         belief = 1 - probabilities[:, 0]
         possible = belief > self.threshold * BENEFIT_OF_DOUBT
-        names = _without_lookalikes(candidates, belief > self.threshold)
+        needed = np.where(_plain(candidates), PLAIN_THRESHOLD, self.threshold)
+        names = _without_lookalikes(candidates, (belief > needed) | _coined(candidates))
         names |= possible & _among_names(candidates, names)
         names = _spread(candidates, _extend(candidates, names, possible), possible)
         kinds = _kinds(candidates, probabilities)
@@ -81,6 +86,20 @@ def _batches(posts: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]
         if size >= BATCH or last == len(posts):
             yield posts[first:last]
             first, size = last, 0
+
+
+def _plain(candidates: Candidates) -> Flags:
+    """Ordinary words in lower case, from a writer who does use capitals."""
+    lead = candidates.fact("title_lead")
+    ordinary = (lead > 0) & (lead < AS_OFTEN_CAPITALISED)
+    return ordinary & (candidates.shape == Shape.LOWER) & (candidates.capitals > CAREFUL)
+
+
+def _coined(candidates: Candidates) -> Flags:
+    """Words run together and on no list, as in a username: "QuietRiverOtter"."""
+    long = candidates.words.length[candidates.at] >= MIN_COINED
+    unlisted = (candidates.shape == Shape.MIXED) & (candidates.fact("frequency") == 0)
+    return long & unlisted & ~candidates.words.is_any("/")[candidates.at - 1]  # not r/SomeForum
 
 
 def _among_names(candidates: Candidates, names: Flags) -> Flags:

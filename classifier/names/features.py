@@ -38,6 +38,9 @@ class Candidates:
         self._rows_at = {offset: self._rows[self.at + offset] for offset in range(-REACH, REACH)}
         self.in_place = self._in_place[self.at]
         self.mid_sentence = self._position[self.at] == MID_SENTENCE
+        posts = np.flatnonzero(np.diff(words.post, prepend=-1))
+        shares = _shares(words.shape >= Shape.MIXED, words.shape >= Shape.LOWER, posts)
+        self.capitals = shares[np.searchsorted(posts, self.at, "right") - 1]  # in the word's post
 
     def fact(self, name: str, offset: int = 0) -> Ints:
         return self._lexicon.facts[name].take(self._rows_at[offset]).astype(np.intp)
@@ -150,10 +153,7 @@ class Candidates:
             np.digitize(share, (0.3, 0.5, 0.75)) * SHAPES + shape,
         )
 
-        posts = np.flatnonzero(np.diff(words.post, prepend=-1))
-        post = np.searchsorted(posts, self.at, "right") - 1
-        share = _shares(capitals, words.shape >= Shape.LOWER, posts)[post]
-        habit = np.digitize(share, (0.01, 0.04, 0.08, 0.16, 0.3))
+        habit = np.digitize(self.capitals, (0.01, 0.04, 0.08, 0.16, 0.3))
         yield "capitals in the post", 6 * SHAPES, habit * SHAPES + shape
 
 

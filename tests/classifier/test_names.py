@@ -28,6 +28,7 @@ PEOPLE = [
     "My friend <Rocky> had a fight with <Christian>.",
     "My ex (<AB>) called. <J> says <AB> is nothing.",
     "The guy (let's call him <C>) left. We have two kids, <E> (8M) and <G> (6F).",
+    "The first comment was from '<JustPlainGoodSense>', on my iPhone.",
     "Me [25 F] with my bf (M, 30) and my friend <M> (22F). <M> hates me, F[18] and 23 (M) agree.",
 ]
 PLACES = [
@@ -47,6 +48,7 @@ NOBODY = [
     "TL;DR: AITA for returning a gift from Walmart on Christmas Eve?",
     "We had a rocky start. I'm Christian and he is not. He went MIA on New Year's Eve.",
     "My S.O. has a Ph.D. from the U.K. and lives in the United States.",
+    "I came here from r/AmItheAsshole. I was trying to grow a wildflower meadow.",
     "",
 ]
 

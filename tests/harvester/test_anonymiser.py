@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from classifier.names import detector
 from harvester.anonymiser import Passage, anonymise, lines
 from harvester.anonymiser.pools import POOLS
+from harvester.cleaning import clean_body
 
 WORDS = "Mara Voss will Will A B M 25 F my friend told and in Leeds u/otter otter@example.org"
 FRAGMENTS = [*WORDS.split(), *"\n.,()[]'’-_*\\é\u0301İ😀\x00\ud83d"]
@@ -70,6 +71,12 @@ def test_a_post_that_uses_up_a_pool_still_gets_new_and_distinct_names(pool):
     surrogates = re.findall(frame.format("(.+)"), result.text)
     assert len(set(surrogates)) == len(POOLS[pool])
     assert not set(surrogates) & set(POOLS[pool])
+
+
+@pytest.mark.parametrize("target", ["/user/puddle", "https://www.reddit.com/u/puddle/"])
+@pytest.mark.parametrize("clean", [str, clean_body])
+def test_the_words_of_a_link_to_a_profile_are_a_username(clean, target):
+    assert "puddle" not in one(clean(f"I stepped in a [puddle]({target}) today")).text
 
 
 def test_contacts_become_reserved_forms():
