@@ -128,9 +128,10 @@ def speed(posts, development, presidio):
             return sum(len(text.split()) for text in texts) / run([*HARVEST, "anonymize", path]).cpu
 
     rates = {
-        "`anonymise`, the development posts": words_a_second(ours, development),
+        # Read once, they take less time than one collection of Presidio's garbage.
+        "`anonymise`, the development posts": words_a_second(ours, development * 30),
         "`anonymise`, one of them a call": words_a_second(
-            lambda ts: [ours([t]) for t in ts], development
+            lambda ts: [ours([t]) for t in ts], development * 10
         ),
         f"`anonymise`, {len(posts):,} posts": words_a_second(ours, posts),
         "`harvest anonymize`, the same, start-up included": command(posts),
