@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from classifier.model_folder import BadModel, read_model
 from classifier.names.features import Candidates
-from classifier.names.lexicon import Group, Lexicon
+from classifier.names.lexicon import Group, Lexicon, Suspicion
 from classifier.names.mention import MAX_INITIALS, PARTICLES, Kind, Mention, Usage
 from classifier.names.network import CLASSES, Network
 from classifier.names.words import Flags, Ints, Shape, Words
@@ -27,13 +27,19 @@ BENEFIT_OF_DOUBT = 0.1
 CAREFUL = 0.04  # the share of capitalised words in ordinary prose is above this
 PLAIN_THRESHOLD = 0.5
 MIN_COINED = 8  # letters
-TOKEN_REACH = 30  # characters read on each side of a letter that may be no initial
+TOKEN_REACH = 30  # characters read beside a word whose neighbours decide what it is
 
 _WITHIN_A_NAME = re.compile(rf"[ '’-]| {PARTICLES}")
 _WITHIN_A_PLACE = re.compile(r"[ '’-]| (?:of|&|upon) |['’]s? |(?<=\b[SMF]t)\. ")
 _GENDER = re.compile(r"[mfwtx]|nb|t[mf]|mtf|ftm", re.IGNORECASE)
 _ABBREVIATION = re.compile(
     r"\b(?:S\.O|U\.K|U\.S(?:\.A)?|Ph\.D|P\.S|T\.V|E\.G|I\.E)\b", re.IGNORECASE
+)
+_EMPLOYED = re.compile(
+    r"""\b(?: work(?:s|ed|ing)?\ (?:at|for) | (?:employed|hired)\ (?:by|at) | attend(?:s|ed|ing)?
+      | (?: job|shift|position|manager|employee|student|teach\w*|stud\w+|intern\w*|stationed)s?\ at
+      | (?: graduat\w+|fired|laid\ off)\ from )\ \Z""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _USAGES = get_args(Usage)
 
@@ -64,8 +70,9 @@ class Detector:
         names = _without_lookalikes(candidates, (belief > needed) | _coined(candidates))
         names |= possible & _among_names(candidates, names)
         names = _spread(candidates, _extend(candidates, names, possible), possible)
-        kinds = _kinds(candidates, probabilities)
-        return _mentions(candidates, _without_lookalikes(candidates, names), kinds)
+        employers, kinds = _employers(candidates), _kinds(candidates, probabilities)
+        kinds[employers & (candidates.fact("given") == 0)] = CLASSES.index("organisation")
+        return _mentions(candidates, _without_lookalikes(candidates, names | employers), kinds)
 
 
 @cache
@@ -100,6 +107,22 @@ def _coined(candidates: Candidates) -> Flags:
     long = candidates.words.length[candidates.at] >= MIN_COINED
     unlisted = (candidates.shape == Shape.MIXED) & (candidates.fact("frequency") == 0)
     return long & unlisted & ~candidates.words.is_any("/")[candidates.at - 1]  # not r/SomeForum
+
+
+def _employers(candidates: Candidates) -> Flags:
+    """Every mention of a firm, or of a word in no dictionary, where someone works or studies.
+
+    The network has seen few of these, and misses "works at subway" and "attends UBA".
+    """
+    words, group = candidates.words, candidates.fact("group")
+    unusual = (group == Group.NONE) & (candidates.fact("suspicion") == Suspicion.ALWAYS)
+    found = unusual | (group == Group.COMPANY)
+    asked = np.flatnonzero(found)
+    found[asked] = [
+        bool(_EMPLOYED.search(words.texts[number], max(start - TOKEN_REACH, 0), start))
+        for number, start, _ in words.locate(candidates.at[asked])
+    ]
+    return np.logical_or.reduceat(found, candidates.group_starts)[candidates.group]
 
 
 def _among_names(candidates: Candidates, names: Flags) -> Flags:

@@ -38,6 +38,8 @@ PLACES = [
 ]
 ORGANISATIONS = [
     "I work at <Starbucks> and he works for <Northwind Traders>.",
+    "she works at <chipotle> now. <chipotle> gives her free lunch",
+    "I got fired from <petco>, and my brother attends <UQAM>.",
     "He goes to <Lincoln High School> and she attends the <University of Michigan>.",
 ]
 NOBODY = [
@@ -48,6 +50,7 @@ NOBODY = [
     "TL;DR: AITA for returning a gift from Walmart on Christmas Eve?",
     "We had a rocky start. I'm Christian and he is not. He went MIA on New Year's Eve.",
     "My S.O. has a Ph.D. from the U.K. and lives in the United States.",
+    "I work at night, she works for free, and we attend church.",
     "I came here from r/AmItheAsshole. I was trying to grow a wildflower meadow.",
     "",
 ]
