@@ -33,6 +33,10 @@ class Model(ABC):
         """A new linear model, moved from this one towards the documents by updates of `step`."""
         raise TypeError(f"a {self.kind} {self.task} has no weights to continue from")
 
+    def absorbed(self, documents: Sequence[Document], *, seed: int = 0) -> Self:
+        """`continued` for text that a model labelled, which is plentiful and earns full steps."""
+        return self.continued(documents, step=1.0, seed=seed)
+
     @abstractmethod
     def annotate(self, documents: Sequence[Document]) -> list[Document]:
         """The same documents, with this task's annotation replaced by predictions."""

@@ -7,15 +7,18 @@ from contextlib import closing
 from pathlib import Path
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from adapt.documents import Document, Sentence, Task, sentences_of, with_sentences
 from adapt.models import load_model
 from adapt.models.base import Model, Tagger, Words
+from adapt.models.taggers.greedy import GreedyTagger
 from adapt.tokenizer import words
 from harvester.errors import InputError
 
 TEACHER_WORDS = 500_000
+CHOICE = 6  # a teacher's sentences are chosen from this many times as much text
 SAVE_EVERY = 2000  # sentences; an interrupted run loses no more of the teacher's work
 
 
@@ -50,6 +53,21 @@ def _capped(documents: Iterable[Document], most_words: int) -> Iterator[Document
             return
         most_words -= len(pieces)
         yield document
+
+
+def most_doubtful(
+    student: GreedyTagger, documents: Sequence[Document], most_words: int
+) -> list[Document]:
+    """Keeps the sentences where the student is least sure, since a teacher adds most to those."""
+    margins = student.margins([sentence.words for sentence in sentences_of(documents)])
+    lengths = np.array([*map(len, margins)])
+    # Doubt for each word that the teacher must read; a sentence costs it about three more.
+    doubt = np.array([sum(1 - m for m in words if m < 1) for words in margins]) / (lengths + 3)
+    order = np.argsort(-doubt, kind="stable")
+    chosen = np.empty(len(order), bool)
+    chosen[order] = lengths[order].cumsum() <= most_words
+    flags = iter(chosen)
+    return [replace(d, sentences=tuple(s for s in d.sentences if next(flags))) for d in documents]
 
 
 def label(model: Model, documents: Sequence[Document], cache: Path | None) -> list[Document]:

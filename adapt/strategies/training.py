@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from adapt.documents import Document, count_sentences, fingerprint
 from adapt.models.base import Model
 from adapt.models.linear.learner import SOURCE, TARGET
-from adapt.strategies.labelling import TEACHER_WORDS, label, prepare
+from adapt.models.taggers.greedy import GreedyTagger
+from adapt.strategies.labelling import CHOICE, TEACHER_WORDS, label, most_doubtful, prepare
 from adapt.strategies.step import choose_step
 from harvester.errors import InputError
 from harvester.groups import Groups
@@ -37,7 +38,6 @@ _DESCRIPTIONS = {
     "unlabelled": "unannotated text (--unlabelled)",
     "teacher": "a stronger model to label the text (--teacher)",
 }
-LABELLED_STEP = 1.0  # labelled text is plentiful, so it earns full steps
 
 
 def train_model(
@@ -101,13 +101,19 @@ def train_model(
     elif strategy == "continue":
         model = continue_on_target(base or train(source))
     else:
-        text = prepare(kind.task, unlabelled, teacher_words if teacher else None)
+        if teacher and issubclass(kind, GreedyTagger):
+            # With no seed, so that every seed asks the teacher for the same, cached, sentences.
+            student = base if isinstance(base, GreedyTagger) else kind.train(source)
+            text = prepare(kind.task, unlabelled, CHOICE * teacher_words)
+            text = most_doubtful(student, text, teacher_words)
+        else:
+            text = prepare(kind.task, unlabelled, teacher_words if teacher else None)
         labelled = label(teacher or base or train([*source, *target]), text, cache)
         lineage["labelled_sentences"] = count_sentences(labelled)
         if source or not base:
             model = train([*source, *target, *labelled])
         else:
-            model = base.continued(labelled, step=LABELLED_STEP, seed=seed)
+            model = base.absorbed(labelled, seed=seed)
             model = continue_on_target(model) if target else model
 
     lineage["data"] = {

@@ -129,6 +129,23 @@ def test_the_teacher_labels_no_more_than_its_cap(base, text):
     assert 90 < teacher.words <= 100
 
 
+def test_the_teacher_is_asked_about_what_the_student_doubts(base):
+    known, odd = " ".join(PROBE), "Zebras glorp wibbly quuxes ."
+    text = [Document(str(n), odd if n == 3 else known) for n in range(5)]
+    model = train_model(
+        "distill", FAST, base=base, unlabelled=text, teacher=Teacher(), teacher_words=9
+    )
+    assert model.lineage["labelled_sentences"] == 1
+    assert not model.unknown(["glorp"])
+
+
+def test_a_distilled_tagger_has_one_table_and_leaves_its_base_alone(base):
+    words, cells = base.lexicon.words.copy(), base.weights.base.cells.copy()
+    model = train_model("distill", FAST, base=base, unlabelled=TEXT, teacher=Teacher())
+    assert not len(model.weights.delta.cells)
+    assert (base.lexicon.words == words).all() and (base.weights.base.cells == cells).all()
+
+
 def test_cached_labels_serve_only_their_teacher_and_hold_no_text(base, tmp_path):
     cache = tmp_path / "new" / "labels.db"
     teachers = [Teacher(), Teacher(), Teacher(like="RB")]

@@ -119,6 +119,22 @@ def test_threads_may_share_a_tagger(shipped):
         assert list(pool.map(shipped.tag, batches)) == list(map(shipped.tag, batches))
 
 
+def test_the_fast_tagger_sees_past_its_window():
+    gap = "x/X " * 4
+    lines = [f"{verb} {gap}put/{tag}" for verb, tag in (("has/VBZ", "VBN"), ("will/MD", "VB"))]
+    lines.append(f"""{gap}"/`` {gap}"/'' {gap}""")
+    gold = [document("far", lines * 20)]
+    assert score(model_class("tagger").train(gold), gold).value == 1
+
+
+def test_continuing_adds_new_words_to_the_lexicon_and_keeps_the_old(shipped):
+    model = shipped.continued([document("new", ["the/NN situationship/NN"])], step=1)
+    old, new = shipped.lexicon, model.lexicon
+    assert len(new.words) > len(old.words)
+    assert (new.words[1:] > new.words[:-1]).all()
+    assert (new.look_up(old.words) == old.entries).all()
+
+
 def test_it_is_less_sure_of_a_new_word(shipped):
     [[article, new, stop]] = shipped.margins([["the", "blorf", "."]])
     assert 0 <= new < min(article, stop)

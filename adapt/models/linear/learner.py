@@ -115,6 +115,13 @@ class Linear:
         delta = start._learn(self._in_domains(examples, ()), gold, training, step, seed)
         return replace(start, delta=self.delta.plus(delta))
 
+    def towards(self, continued: Self, share: float) -> Self:
+        """Part of the way to a continuation of this model, as one table, which decodes faster."""
+        cells = self.base
+        for (delta, scale), weight in ((self.delta, 1 - share), (continued.delta, share)):
+            cells = cells.plus(Weights(delta, scale * weight)) if len(delta) else cells
+        return replace(continued, base=cells, delta=Weights())
+
     def predict(self, examples: Examples, domains: Domains = ()) -> tuple[NDArray, NDArray]:
         """Each example's best label, and its lead over the next best, counted in updates.
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from typing import Any, Self
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from adapt.models.linear import Training, stable_hash
-from adapt.models.taggers import spelling
+from adapt.models.taggers.context import CONTEXT, fill_context
 from adapt.models.taggers.greedy import GreedyTagger
 from adapt.models.taggers.lexicon import UNKNOWN, Lexicon
 from adapt.models.taggers.spelling import KEYS, SPELLING, spell
@@ -17,7 +16,6 @@ from classifier.model_folder import Arrays
 
 FOLDS = 10
 RUN = 1000  # neighbouring tokens share their rare words, so they go in the same fold
-_CASE = SPELLING.index("case")
 
 
 class FastTagger(GreedyTagger):
@@ -26,7 +24,7 @@ class FastTagger(GreedyTagger):
         *SPELLING,
         *(f"{key}_{entry}" for key in KEYS for entry in ("class", "usual")),
         "likely",  # the usual tag of the word, or else of its rhymes
-        "style",  # how its sentence uses capitals
+        *CONTEXT,
     )
     TEMPLATES = (
         # The word's spelling.
@@ -51,6 +49,8 @@ class FastTagger(GreedyTagger):
         # The tags before it.
         *("tag[-1]", "tag[-2] tag[-1]", "tag[-1] lower[0]", "tag[-1] lower_class[0]"),
         *("tag[-1] likely[+1]", "tag[-1] suffix2[0]", "tag[-2] lower[-1]"),
+        # Further back in the sentence.
+        *("verb[0] lower_class[0]", "verb[0] lower[0]", "left[0] lower_class[0]", "quote[0]"),
     )
     FAMILIES = (
         # Twice, so hidden twice as often: these would otherwise leave the rest nothing to learn.
@@ -61,6 +61,7 @@ class FastTagger(GreedyTagger):
     )
     TRAINING = Training(epochs=30, margin=90, dropout=0.06, bits=24)
     CONTINUING = Training(epochs=20, margin=60, dropout=0.15, bits=24)
+    ABSORBING = Training(epochs=10, margin=90, dropout=0.06, bits=24)
 
     lexicon = Lexicon()
 
@@ -68,15 +69,7 @@ class FastTagger(GreedyTagger):
         return _with_classes(spell(types), self.lexicon)
 
     def _in_context(self, attributes: NDArray, bounds: NDArray) -> NDArray:
-        # A capital says little in a headline, and its absence little where there are none.
-        lengths = np.diff(bounds)
-        starts = bounds[:-1][lengths > 0]
-        lower, capitalised = (
-            np.add.reduceat(attributes[:, _CASE] == crc32(case), starts, dtype=int)
-            for case in (spelling.LOWER, spelling.CAPITALISED)
-        )
-        style = 1 + (capitalised > 0) + 2 * (lower > 0) + 4 * (capitalised > lower)
-        attributes[:, -1] = style.repeat(lengths[lengths > 0])
+        fill_context(attributes, bounds, *map(self.ATTRIBUTES.index, ("lower", "case", "likely")))
         return attributes
 
     def _study(self, batch: Batch, gold: NDArray) -> NDArray:
@@ -89,9 +82,9 @@ class FastTagger(GreedyTagger):
         attributes = np.empty((len(gold), len(self.ATTRIBUTES)), np.uint32)
         for fold in range(FOLDS):
             held = folds == fold
-            lexicon = Lexicon.of(keys[~held], tags[~held, None])
+            lexicon = self.lexicon.extended(keys[~held], tags[~held, None])
             attributes[held] = _with_classes(spelt, lexicon)[batch.tokens[held]]
-        self.lexicon = Lexicon.of(keys, tags[:, None])
+        self.lexicon = self.lexicon.extended(keys, tags[:, None])
         return attributes
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
@@ -109,5 +102,5 @@ def _with_classes(spelt: NDArray, lexicon: Lexicon) -> NDArray:
     entries = lexicon.look_up(spelt[:, : len(KEYS)])
     word, lower, _, rhyme = entries[:, :, 1].T
     likely = np.where(word != UNKNOWN, word, np.where(lower != UNKNOWN, lower, rhyme))
-    style = np.zeros_like(likely)
-    return np.column_stack([spelt, entries.reshape(-1, 2 * len(KEYS)), likely, style])
+    context = np.zeros((len(spelt), len(CONTEXT)), np.uint32)
+    return np.column_stack([spelt, entries.reshape(-1, 2 * len(KEYS)), likely, context])

@@ -17,6 +17,8 @@ from adapt.models.taggers.templates import Batch, Templates
 from classifier.model_folder import Arrays
 
 BLOCK = 4096  # tokens whose features are built together: few enough to stay in the CPU's cache
+# With no treebank to hold it back, a tagger that went all the way would forget other kinds of text.
+ABSORBED_SHARE = 0.7
 
 
 class GreedyTagger(Tagger):
@@ -28,6 +30,7 @@ class GreedyTagger(Tagger):
     FAMILIES: ClassVar[tuple[str, ...]] = ()
     TRAINING: ClassVar[Training]
     CONTINUING: ClassVar[Training]
+    ABSORBING: ClassVar[Training]
 
     def __init__(
         self, templates: Sequence[str], tags: Sequence[str], vocabulary: NDArray, weights: Linear
@@ -65,12 +68,22 @@ class GreedyTagger(Tagger):
         return tagger
 
     def continued(self, documents: Sequence[Document], *, step: float, seed: int = 0) -> Self:
+        return self._moved(documents, self.CONTINUING, step, seed)
+
+    def absorbed(self, documents: Sequence[Document], *, seed: int = 0) -> Self:
+        tagger = self._moved(documents, self.ABSORBING, 1.0, seed)
+        tagger.weights = self.weights.towards(tagger.weights, ABSORBED_SHARE)
+        return tagger
+
+    def _moved(
+        self, documents: Sequence[Document], training: Training, step: float, seed: int
+    ) -> Self:
         tagger = copy.copy(self)
         batch, gold = tagger._take_in(tagged_only(documents))
         tagger.weights = self.weights.continued(
-            self._examples(self._describe(batch.types)[batch.tokens], batch.bounds),
+            tagger._examples(tagger._study(batch, gold), batch.bounds),
             gold,
-            self.CONTINUING,
+            training,
             step=step,
             labels=len(tagger.tags),
             seed=seed,

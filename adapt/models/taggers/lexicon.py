@@ -31,6 +31,16 @@ class Lexicon(NamedTuple):
         commonest = tags[np.lexsort((-counts, owner))[starts]]
         return cls(types, np.column_stack([classes, commonest]))
 
+    def extended(self, words: NDArray, tags: NDArray) -> Self:
+        """Adds the new words. The known ones keep the classes that weights were learned with."""
+        new = self.of(words, tags)
+        lacking = self.look_up(new.words)[:, 1] == UNKNOWN
+        at = self.words.searchsorted(new.words[lacking])
+        return self._replace(
+            words=np.insert(self.words, at, new.words[lacking]),
+            entries=np.insert(self.entries, at, new.entries[lacking], axis=0),
+        )
+
     def look_up(self, words: NDArray) -> NDArray:
         at = self.words[:-1].searchsorted(words)
         return np.where((self.words[at] == words)[..., None], self.entries[at], np.uint32(UNKNOWN))

@@ -31,7 +31,7 @@ class PerceptronixTagger(GreedyTagger):
         "tag[-1]",
         "tag[-2] tag[-1]",
     )
-    TRAINING = CONTINUING = Training(epochs=5, bits=23)
+    TRAINING = CONTINUING = ABSORBING = Training(epochs=5, bits=23)
 
     def _describe(self, types: Sequence[str]) -> NDArray:
         hashes = [stable_hash(value) for word in types for value in _spelling(word)]
