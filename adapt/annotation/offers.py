@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from adapt.annotation.checking import locate
 from adapt.annotation.items import Offer
-from adapt.documents import Sentence, Task
+from adapt.documents import Sentence, Span, Task
 from adapt.models.base import Splitter, Tagger
 from adapt.registry import Served
 from adapt.tokenizer import words
@@ -23,6 +24,14 @@ def blank_offer(task: Task, text: str) -> Offer:
     if task == "tagger":
         return Offer((Sentence(0, len(text), tuple(words(text))),))
     return Offer(tuple(Sentence(*found.span()) for found in _PARAGRAPH.finditer(text)))
+
+
+def _covering(text: str, spans: Sequence[Span]) -> tuple[Sentence, ...]:
+    """A splitter leaves out a line such as `---`, but an annotation must spell all of its item."""
+    edges = [0, *chain.from_iterable(spans), len(text)]
+    gaps = zip(edges[::2], edges[1::2], strict=True)
+    left_out = (found.span() for gap in gaps for found in _PARAGRAPH.finditer(text, *gap))
+    return tuple(Sentence(*span) for span in sorted([*spans, *left_out]))
 
 
 def suggestions(served: Served, texts: Sequence[str]) -> list[tuple[Offer, float]]:
@@ -43,7 +52,7 @@ def suggestions(served: Served, texts: Sequence[str]) -> list[tuple[Offer, float
         ]
     else:
         assert isinstance(model, Splitter)
-        sentences = [tuple(Sentence(*span) for span in spans) for spans in model.split(texts)]
+        sentences = list(map(_covering, texts, model.split(texts)))
         leads = [model.margins(text) if hasattr(model, "margins") else {} for text in texts]
     close = CLOSE_CALL[model.task]
     return [

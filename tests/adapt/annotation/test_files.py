@@ -19,7 +19,7 @@ from adapt.documents import count_sentences, sentences_of
 from harvester.erasure import forget
 from harvester.groups import Groups
 from harvester.workspace import Workspace
-from tests.adapt.annotation.invented import corpus, drawn, retag
+from tests.adapt.annotation.invented import corpus, drawn, post, retag
 
 
 @pytest.fixture(scope="module")
@@ -252,3 +252,12 @@ def test_a_draft_from_the_page_does_not_pass_for_reading_the_file(workspace, ann
     (tmp_path / "who.csv").write_text("document,author\nd,a\n")
     taken = annotate("import", tmp_path / "batch", "--authors", tmp_path / "who.csv", "--json")
     assert taken.json["added"] == 0
+
+
+def test_a_line_that_is_no_sentence_survives_the_round_trip(harvest, tmp_path):
+    posts = [post(n, f"We met {n} times. It rained.\n\n---\nThen I left.\n\n+") for n in range(20)]
+    place = ["--workspace", corpus(tmp_path, posts).path]
+    harvest("annotate", "--task", "splitter", "--pretag-all", *place)
+    harvest("annotate", "export", tmp_path / "b.txt", *place)
+    taken = harvest("annotate", "import", tmp_path / "b.txt", "--all-checked", "--json", *place)
+    assert taken.json["added"] == len(posts)
