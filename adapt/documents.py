@@ -91,3 +91,12 @@ def fingerprint(documents: Sequence[Document]) -> str:
     for document in documents:
         digest.update(msgspec.msgpack.encode(document))
     return digest.hexdigest()
+
+
+def provenance(**inputs: Sequence[Document]) -> dict[str, dict[str, object]]:
+    """What a model's lineage says of each kind of data that it was given."""
+    return {
+        name: {"sha256": fingerprint(documents), "sentences": count_sentences(documents)}
+        for name, documents in inputs.items()
+        if documents
+    }

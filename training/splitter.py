@@ -15,7 +15,7 @@ import typer
 from msgspec.structs import replace
 
 from adapt.corpora import read_corpus
-from adapt.documents import Document, Sentence, fingerprint
+from adapt.documents import Document, Sentence, provenance
 from adapt.models import SHIPPED
 from adapt.models.linear.learner import Linear, Weights
 from adapt.models.splitters.fast import FastSplitter
@@ -33,7 +33,7 @@ _MARKED = re.compile(r"(?:[.?!…](?P<closer>[\"”’')]*)\**|[:;][()DP/]|[\u26
 _RUN_ON = re.compile(
     r"""
       (?: \ [\w'’]++ ){35} | (?: \ [\w'’]++ ){10} $
-    | (?: \.\. | … ) \ ? (?: i | s?he | we | they | it | my | then | now | why | what | how | is ) \b
+    | (?:\.\.|…) \ ? (?: i | s?he | we | they | it | my | then | now | why | what | how | is ) \b
     | [\w)"”] \ + (?: He | She | We | They | It | My | This | The ) \b
     """,
     re.VERBOSE,
@@ -77,7 +77,7 @@ def main(treebank: Path, dump: Path, out: Path = SHIPPED["base-splitter"], seed:
         share = gold * TREEBANK_COPIES + posts[turn::ROUNDS]
         total = total.plus(FastSplitter.train(share, seed=seed + turn).weights.base)
     model = FastSplitter(teacher.features, Linear(2, Weights(total.cells, total.scale / ROUNDS)))
-    data = {"source": fingerprint(gold), "unlabelled": fingerprint(posts)}
+    data = provenance(source=gold, unlabelled=posts)
     model.lineage = {"strategy": "self-train", "seed": seed, "data": data, "credit": CREDIT}
     model.save(out)
 

@@ -145,3 +145,10 @@ def test_evaluate_says_when_its_figure_would_mislead(harvest, tmp_path):
     assert "this very gold" in harvest("evaluate", tmp_path / "m", gold).stderr
     assert "check its tag set" in harvest("evaluate", "base-tagger", foreign).stderr
     assert not harvest("evaluate", "base-tagger", gold).stderr
+
+
+@pytest.mark.parametrize("model", ["base-tagger", "base-splitter"])
+def test_each_shipped_model_can_be_evaluated(harvest, tmp_path, model):
+    (tmp_path / "gold.pos").write_text("It/PRP works/VBZ ./.\nWe/PRP left/VBD ./.\n")
+    result = harvest("evaluate", model, tmp_path / "gold.pos", "--json").json
+    assert result.get("accuracy", result.get("f1")) == 1
