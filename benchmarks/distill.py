@@ -29,7 +29,7 @@ def export_posts(folder):
 
 def relative_speed(tagger, base):
     """The best of several turns each, taken alternately so that both meet the same load."""
-    turns = [[rate(model.tag, post_sentences()) for model in (tagger, base)] for _ in range(3)]
+    turns = [[rate(model.tag, post_sentences()) for model in (tagger, base)] for _ in range(8)]
     ours, theirs = map(max, zip(*turns, strict=True))
     return ours / theirs
 

@@ -134,7 +134,7 @@ def adaptation():
         return [name, mean(before), mean(after), cut, target, str(steps), mean(seconds)]
 
     pool, test = (read_gold([CORPORA / "swda.tar.gz"], "tagger", part=p) for p in ("train", "test"))
-    calls = [trial(pool, test, seed) for seed in range(3)]
+    calls = [trial(pool, test, seed) for seed in range(10)]
     # Each draw is from a third of the documents, and is scored on the others.
     reddit, threads = gum_reddit(), []
     for seed in range(5):
@@ -144,7 +144,8 @@ def adaptation():
         "`continue` from base-tagger on 100 sentences",
         [
             ["Target", "Before", "After", "Error cut, %", "Target", "Steps", "CPU s (target 2)"],
-            row("Switchboard, 3 draws", calls, 38),
+            row("Switchboard, 3 draws", calls[:3], 38),
+            row("Switchboard, 10 draws", calls, ""),
             row("GUM Reddit, 5 draws", threads, 0),
         ],
     )

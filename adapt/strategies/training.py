@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from adapt.documents import Document, count_sentences, fingerprint
+from adapt.documents import Document, count_sentences, provenance
 from adapt.models.base import Model
 from adapt.models.linear.learner import SOURCE, TARGET
 from adapt.models.taggers.greedy import GreedyTagger
@@ -116,11 +116,7 @@ def train_model(
             model = base.absorbed(labelled, seed=seed)
             model = continue_on_target(model) if target else model
 
-    lineage["data"] = {
-        name: {"sha256": fingerprint(documents), "sentences": count_sentences(documents)}
-        for name, documents in data.items()
-        if documents
-    }
+    lineage["data"] = provenance(**data)
     lineage |= {name: m.lineage for name, m in (("base", base), ("teacher", teacher)) if m}
     model.lineage = lineage
     return model
