@@ -13,6 +13,7 @@ from adapt.annotation.items import Item, squeezed
 from adapt.annotation.tagset import is_penn
 from adapt.corpora.layout import file_id
 from adapt.documents import Document, Sentence, Task, count_sentences, sentences_of, with_sentences
+from adapt.models.splitters.page import BREAK, Page
 from harvester.errors import InputError
 from harvester.files import is_json_lines
 from harvester.records import Post
@@ -68,10 +69,17 @@ def gold_by_task(
 
 def _is_gold(document: Document, task: Task) -> bool:
     if task == "splitter":
-        covered = "".join(document.text[s.start : s.end] for s in document.sentences)
-        whole = squeezed(covered) == squeezed(document.text)
-        return document.has_layout and whole and len(document.sentences) > 1
+        if not document.has_layout or len(document.sentences) < 2:
+            return False
+        text = _without_rules(document.text)
+        covered = "".join(text[s.start : s.end] for s in document.sentences)
+        return squeezed(covered) == squeezed(text)
     return any(is_annotated(sentence, task) for sentence in document.sentences)
+
+
+def _without_rules(text: str) -> str:
+    """The text as a splitter sees it: a line such as `---` is blank, and needs no sentence."""
+    return Page([text]).text[len(BREAK) : -len(BREAK)]
 
 
 def is_annotated(sentence: Sentence, task: Task) -> bool:
@@ -84,17 +92,21 @@ def joined_to_post(document: Document, post: Post, task: Task) -> Document | Non
     if task != "splitter":
         return document
     pieces = [document.text[s.start : s.end] for s in document.sentences]
-    title, body = squeezed(post.title), squeezed(post.text)
+    bodies = (post.text, _without_rules(post.text))
+    title = squeezed(post.title)
+    openings = tuple(title + squeezed(body)[:1] for body in bodies)
     written = list(accumulate(len(squeezed(piece)) for piece in pieces))
-    if squeezed(document.text).startswith(title + body[:1]) and len(title) in written:
+    if squeezed(document.text).startswith(openings) and len(title) in written:
         del pieces[: written.index(len(title)) + 1]  # an export puts the title first
     marked = squeezed("".join(pieces))
-    # Sentences picked here and there say nothing of boundaries, but a post's beginning does.
-    if not marked or not body.startswith(marked):
-        return None
-    spans = list(locate(post.text, pieces))
-    text = post.text if marked == body else post.text[: spans[-1][1]]
-    return replace(document, text=text, sentences=tuple(Sentence(*span) for span in spans))
+    for body in bodies:
+        # Sentences picked here and there say nothing of boundaries, but a post's beginning does.
+        if marked and squeezed(body).startswith(marked):
+            spans = list(locate(body, pieces))
+            end = spans[-1][1]
+            text = post.text[:end] if bodies[-1][end:].strip() else post.text
+            return replace(document, text=text, sentences=tuple(Sentence(*at) for at in spans))
+    return None
 
 
 def at_most(finished: list[Finished], limit: int, seed: int) -> list[Finished]:

@@ -80,6 +80,17 @@ def test_gold_named_after_a_post_is_joined_to_it(title, workspace, take):
     assert load_gold(workspace, "tagger") == load_gold(workspace, "splitter") == []
 
 
+@pytest.mark.parametrize("text", ["---\n" + TEXT, TEXT.replace("\n\n", "\n***\n"), TEXT + "\n\n__"])
+def test_a_markdown_rule_needs_no_sentence(text, workspace, take, harvest, tmp_path):
+    stored = replace(post(3, text), title="Help me?")
+    corpus(workspace.path, [stored])
+    take(conllu([stored.title, *SENTENCES], f"# newdoc id = {stored.id}\n"))
+    (tmp_path / "raw.jsonl").write_text(json.dumps({"text": text}))
+    take(harvest("split", tmp_path / "raw.jsonl").stdout, name="split.jsonl")
+    gold = load_gold(workspace, "splitter")
+    assert [(d.text, len(d.sentences)) for d in gold] == [(text, 3)] * 2
+
+
 def test_sentences_picked_from_a_post_are_not_boundary_gold(workspace, take):
     corpus(workspace.path, [post(3, TEXT)])
     assert take(conllu(SENTENCES[::2], f"# newdoc id = {post(3).id}\n")).json["unfit"] == 1
