@@ -36,8 +36,11 @@ def power_statement(task: Task, development: int, test: int) -> str:
             ("test", test, "nothing can be reported"),
         )
     ]
+    statement = f"{name}, per group: {sets[0]}; {sets[1]}."
+    if not development and not test:
+        return statement
     return (
-        f"{name}, per group: {sets[0]}; {sets[1]}. Half that gain takes four times the sentences. "
+        f"{statement} Half that gain takes four times the sentences. "
         f"(At best: {POWER:.0%} power, p < {LEVEL}, models that differ on "
         f"{DISCORDANT[task]:.1%} of {unit}.)"
     )

@@ -15,7 +15,8 @@ from adapt.documents import Task
 from harvester.errors import InputError
 
 _ID = re.compile(rf"{ID_PREFIX}([0-9a-f]{{20}})", re.IGNORECASE)
-_WORD_ROW = re.compile(r"^1(\t.*|( +\S+){9} *)$", re.MULTILINE)
+_WORD_ROW = re.compile(r"^\d+(?:\t.*|(?: +\S+){9} *)$", re.MULTILINE)
+_NOT_A_COMMENT = re.compile(r"^[^#\s]", re.MULTILINE)
 
 
 class Piece(NamedTuple):
@@ -38,7 +39,9 @@ def rejoin(text: str, name: str, items: Sequence[Item]) -> tuple[list[Rejoined],
 
     None if it is not an exported batch: it has no item id, and most of its text is no item's.
     """
-    task: Task = "tagger" if _WORD_ROW.search(text) else "splitter"
+    # One row is no proof of CoNLL-U: a sentence of ten words may start with a number.
+    in_rows = 2 * len(_WORD_ROW.findall(text)) > len(_NOT_A_COMMENT.findall(text))
+    task: Task = "tagger" if in_rows else "splitter"
     pieces = list(_conllu(text, name) if task == "tagger" else _lines(text))
     runs = list(_runs(pieces, _Index([item for item in items if item.task == task])))
     if not _ID.search(text) and 2 * sum(len(run) for item, run in runs if item) <= len(pieces):

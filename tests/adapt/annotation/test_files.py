@@ -261,3 +261,12 @@ def test_a_line_that_is_no_sentence_survives_the_round_trip(harvest, tmp_path):
     harvest("annotate", "export", tmp_path / "b.txt", *place)
     taken = harvest("annotate", "import", tmp_path / "b.txt", "--all-checked", "--json", *place)
     assert taken.json["added"] == len(posts)
+
+
+def test_a_numbered_sentence_is_not_taken_for_conllu(harvest, tmp_path):
+    text = "It rained.\n\n1 of my friends saw the cat in the garden.\n\nThen I left."
+    place = ["--workspace", corpus(tmp_path, [post(0, text)]).path]
+    harvest("annotate", "--task", "splitter", *place)
+    harvest("annotate", "export", tmp_path / "b.txt", *place)
+    taken = harvest("annotate", "import", tmp_path / "b.txt", "--all-checked", "--json", *place)
+    assert taken.json["added"] == 1
