@@ -122,7 +122,7 @@ class Cache:
         paths = {cell: self._path(cell) for cell in cells}
         found = {cell: stored for cell, path in paths.items() if (stored := _read(path))}
         missing = sorted(paths.keys() - found.keys())
-        log(f"{title}: {len(paths):,} cells, {len(found):,} of them finished already")
+        log(f"{title}: {len(found):,} of {len(paths):,} cells are finished already")
         with progress(title, len(missing)) as advance:
             for cell, outcomes in zip(missing, spread(run_cell, missing, self.jobs), strict=True):
                 with atomic_file(paths[cell]) as draft:
