@@ -16,6 +16,7 @@ from adapt.retrain.text import HarvestedText
 from adapt.retrain.trials import Assignment, Recipe, Trial, run_trial
 from adapt.scoring import Score, score, statistics
 from adapt.scoring.statistics import Figure
+from adapt.strategies.labelling import CHOICE
 from harvester.console import log, progress
 from harvester.groups import Groups
 from harvester.workers import spread
@@ -100,7 +101,8 @@ def _run_trials(
     context: Context, method: Method, gold: DividedGold, recipes: Sequence[Recipe]
 ) -> dict[Recipe, Trial]:
     def assign(recipe: Recipe, how: Method) -> Assignment:
-        words = method.text_words if recipe.with_text else 0
+        # A teacher labels only those sentences of the text that the student doubts most.
+        words = method.text_words * (CHOICE if method.teacher else 1) if recipe.with_text else 0
         text = context.text.documents(recipe.groups[0], words) if words else ()
         pool = gold.of("adaptation", recipe.groups)
         return Assignment(how, recipe.sentences, pool, gold.held_out, text)
