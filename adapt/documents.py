@@ -59,6 +59,15 @@ def with_sentences(documents: Iterable[Document], sentences: Iterable[Sentence])
     return [replace(d, sentences=tuple(next(rest) for _ in d.sentences)) for d in documents]
 
 
+def in_runs(document: Document, size: int) -> Iterator[Document]:
+    """The document cut into documents of `size` sentences."""
+    for first in range(0, len(document.sentences), size):
+        run = document.sentences[first : first + size]
+        start, end = run[0].start, run[-1].end
+        moved = tuple(replace(s, start=s.start - start, end=s.end - start) for s in run)
+        yield replace(document, text=document.text[start:end], sentences=moved)
+
+
 def draw_sentences(
     documents: Sequence[Document], count: int, seed: int, *, whole: bool = False
 ) -> list[Document]:

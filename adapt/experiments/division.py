@@ -2,12 +2,12 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from adapt.documents import Document, count_sentences
+from adapt.documents import Document, count_sentences, in_runs
 from adapt.retrain.gate import MIN_AUTHORS
 from harvester.groups import Groups
 
@@ -53,13 +53,5 @@ def _units(documents: Sequence[Document], share: float) -> tuple[list[Document],
     total = count_sentences(documents)
     # A passage of one sentence would hold no boundary.
     size = max(math.ceil(total / PASSAGES), min(total // 2, 3), 1)
-    cut = (passage for document in documents for passage in _passages(document, size))
+    cut = (passage for document in documents for passage in in_runs(document, size))
     return [replace(p, id=f"{p.id}#{n}", author=None) for n, p in enumerate(cut)], "passages"
-
-
-def _passages(document: Document, size: int) -> Iterator[Document]:
-    for first in range(0, len(document.sentences), size):
-        run = document.sentences[first : first + size]
-        start, end = run[0].start, run[-1].end
-        moved = tuple(replace(s, start=s.start - start, end=s.end - start) for s in run)
-        yield replace(document, text=document.text[start:end], sentences=moved)

@@ -2,12 +2,11 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
-from adapt.documents import Document, count_sentences
+from adapt.documents import Document, count_sentences, in_runs
 from adapt.models.base import Model
 from adapt.scoring import Score, compare, score
 
@@ -52,18 +51,14 @@ def _folds(documents: Sequence[Document], seed: int) -> list[list[Document]]:
             by_writer.setdefault(document.writer, []).append(document)
     units = list(by_writer.values())
     if len(units) < FOLDS:
-        units = [[part] for unit in units for document in unit for part in _parts(document)]
+        units = [
+            [part]
+            for unit in units
+            for document in unit
+            for part in in_runs(document, math.ceil(len(document.sentences) / FOLDS))
+        ]
     random.Random(seed).shuffle(units)
     folds: list[list[Document]] = [[] for _ in units[:FOLDS]]
     for number, unit in enumerate(units):
         folds[number % FOLDS] += unit
     return folds
-
-
-def _parts(document: Document) -> Iterator[Document]:
-    size = math.ceil(len(document.sentences) / FOLDS)
-    for first in range(0, len(document.sentences), size):
-        run = document.sentences[first : first + size]
-        start, end = run[0].start, run[-1].end
-        moved = tuple(replace(s, start=s.start - start, end=s.end - start) for s in run)
-        yield replace(document, text=document.text[start:end], sentences=moved)
