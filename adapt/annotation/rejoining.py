@@ -128,7 +128,8 @@ def _runs(pieces: Sequence[Piece], index: _Index) -> Iterator[tuple[Item | None,
     while first < len(pieces):
         item_id, end = pieces[first].id, first + 1
         item = index.by_id.get(item_id or "")
-        if item is None and (spelled := index.spelled_by(pieces, first)):
+        # An unknown id is an erased item's, and must not claim another with its text ("Thanks.").
+        if item_id is None and (spelled := index.spelled_by(pieces, first)):
             item, end = spelled
         elif item_id:
             missing = len(comparable(item.text)) - len(pieces[first].text) if item else 1

@@ -270,3 +270,15 @@ def test_a_numbered_sentence_is_not_taken_for_conllu(harvest, tmp_path):
     harvest("annotate", "export", tmp_path / "b.txt", *place)
     taken = harvest("annotate", "import", tmp_path / "b.txt", "--all-checked", "--json", *place)
     assert taken.json["added"] == 1
+
+
+def test_an_erased_item_is_not_taken_for_another_with_its_text(harvest, tmp_path):
+    posts = [post(n, f"I have {n} cats.\n\nThank you.") for n in range(4)]
+    workspace = corpus(tmp_path, posts)
+    place = ["--workspace", workspace.path]
+    harvest("annotate", "--task", "tagger", "--pretag-all", *place)
+    harvest("annotate", "export", tmp_path / "t.conllu", *place)
+    first = next(item for item in drawn(workspace) if item.text == "Thank you.")
+    forget(workspace, posts=[first.post])
+    taken = harvest("annotate", "import", tmp_path / "t.conllu", "--all-checked", "--json", *place)
+    assert (taken.json["added"], taken.json["erased"]) == (6, 2)
