@@ -6,7 +6,7 @@ import typer
 
 from adapt.forgetting import erase_derived
 from harvester.commands.collect import collect_command
-from harvester.console import PlainErrors
+from harvester.console import PlainErrors, tune_process
 
 # The panels of `--help`, in the order of a study.
 COMMANDS = {
@@ -57,5 +57,11 @@ for panel, modules in COMMANDS.items():
         for command in () if commands.info.name else commands.registered_commands:
             command.rich_help_panel = panel
 
-if __name__ == "__main__":
+
+def main() -> None:
+    tune_process()
     app(prog_name="harvest")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,5 +1,8 @@
 """What every command shares: common options, tables, JSON output, progress and plain errors."""
 
+import atexit
+import gc
+import os
 import sqlite3
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -39,6 +42,15 @@ _WRONG_PATH = (
     NotADirectoryError,
     PermissionError,
 )
+
+
+def tune_process() -> None:
+    """Settings that suit a command's own process, and that no library should force on a caller."""
+    # OpenBLAS starts a spinning thread for each core when NumPy loads, and we hardly use it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and corpora make many lasting objects and few cycles, so collecting is mostly waste.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager
