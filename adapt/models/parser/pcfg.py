@@ -21,8 +21,8 @@ from harvester.console import progress
 from harvester.errors import InputError
 
 MAX_WORDS = 150
-# An edge of the coarse chart must be this likely. The second is tried if the first leaves no tree.
-THRESHOLDS = (3e-4, 1e-7)
+# An edge of the coarse chart must be this likely. The next is tried if one leaves no tree.
+THRESHOLDS = (3e-4, 1e-5, 1e-7)
 FINE_THRESHOLD = 1e-3  # an item less likely than this gets no outside pass
 BRACKET_COST = 0.35  # a bracket is given if it is at least this likely
 
