@@ -76,8 +76,7 @@ def main(size: int = 1_000_000) -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HARVEST_KEY_FILE"] = f"{folder}/key"
         workspace, out = Workspace(f"{folder}/workspace"), Path(folder, "out")
-        # In a process of its own, since a child's peak memory starts from its parent's.
-        post_id = run([sys.executable, "-m", __spec__.name, size, workspace.path]).stdout.strip()
+        post_id = build(workspace, size)
 
         def harvest(*args):
             shutil.rmtree(out, ignore_errors=True)
@@ -103,7 +102,4 @@ def main(size: int = 1_000_000) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 3:
-        print(build(Workspace(sys.argv[2]), int(sys.argv[1])))
-    else:
-        main(*map(int, sys.argv[1:]))
+    main(*map(int, sys.argv[1:]))

@@ -33,12 +33,13 @@ def posts() -> list[str]:
 
 
 @contextmanager
-def server(workspace: Workspace) -> Iterator[str]:
+def server(workspace: Workspace) -> Iterator[tuple[str, int]]:
+    """Its address and its process."""
     command = [*HARVEST, "serve", "--port", "0", "--workspace", workspace.path]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             link = next(line for line in process.stderr if line.startswith("Annotate at"))
-            yield urlsplit(link.split()[-1]).netloc
+            yield urlsplit(link.split()[-1]).netloc, process.pid
         finally:
             process.terminate()
 
@@ -119,7 +120,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace(folder)
         workspace.open(create=True).close()
-        with server(workspace) as address:
+        with server(workspace) as (address, _):
             latency(address, texts)
             load(address, Registry(workspace), texts)
 
