@@ -1,23 +1,29 @@
-"""Plain text or JSON lines of any size, read in flat memory and split into sentences."""
+"""Plain text, JSON lines or CoNLL-U of any size, read a batch at a time in flat memory."""
 
-import io
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, Literal, NamedTuple, TextIO, TypeVar
 
 import msgspec
 
+from adapt.corpora.conllu import Block, conllu_blocks
 from adapt.documents import Span
 from harvester import files
 from harvester.errors import InputError
 
 BATCH = 2**18  # characters
+CONLLU_BATCH = 2000  # sentences
 
+T = TypeVar("T")
 Split = Callable[[Sequence[str]], list[list[Span]]]
 
 _UP_TO_LAST_BLANK_LINE = re.compile(r".*\n[^\S\n]*\n", re.DOTALL)
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
+_CONLLU = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\n")
 _JSON_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"[^"\n]*"\s*:')
 
 
@@ -39,20 +45,47 @@ class _Record(msgspec.Struct):
     id: Any = None
 
 
-def read_passages(path: Path, split: Split) -> Iterator[list[Passage]]:
-    """Batches of a file's passages, in order. Standard input's first bytes tell its format."""
-    name, empty = files.display_name(path), True
+class Input(NamedTuple):
+    """An open file of text to work on."""
+
+    text: TextIO
+    name: str
+    format: Literal["conllu", "json", "plain"]
+
+    def passages(self, split: Split) -> Iterator[list[Passage]]:
+        if self.format == "conllu":
+            raise InputError(f"{self.name} is CoNLL-U, and so is split already; give its text")
+        batches = (_records if self.format == "json" else _plain)(self.text, self.name, split)
+        return _some(batches, f"{self.name} is empty; give plain text, or JSON lines with `text`")
+
+    def blocks(self) -> Iterator[list[Block]]:
+        lines = (line for _, line in files.numbered_lines(self.text, self.name))
+        blocks = conllu_blocks(lines, self.name)
+        batches = iter(lambda: list(islice(blocks, CONLLU_BATCH)), [])
+        return _some(batches, f"{self.name} has no sentences; give CoNLL-U with a line a word")
+
+
+@contextmanager
+def open_input(path: Path) -> Iterator[Input]:
+    """The file's name tells its format, or else its first lines do, once unpacked."""
     with files.open_bytes(path) as stream:
-        is_json = _looks_like_json(stream) if path == files.STDIN else files.is_json_lines(path)
-        for batch in (_records if is_json else _plain)(files.as_text(stream), name, split):
-            empty = False
-            yield batch
-    if empty:
-        raise InputError(f"{name} is empty; give plain text, or JSON lines with `text`")
+        head, source = (
+            stream.peek(1),
+            partial(Input, files.as_text(stream), files.display_name(path)),
+        )
+        if files.plain_suffix(path) == ".conllu" or _CONLLU.match(head):
+            yield source("conllu")
+        else:
+            yield source(
+                "json" if files.is_json_lines(path) or _JSON_OBJECT.match(head) else "plain"
+            )
 
 
-def _looks_like_json(stream: io.BufferedReader) -> bool:
-    return bool(_JSON_OBJECT.match(stream.peek(256)))
+def _some(batches: Iterator[list[T]], complaint: str) -> Iterator[list[T]]:
+    first = next(batches, None)
+    if first is None:
+        raise InputError(complaint)
+    return chain([first], batches)
 
 
 def _records(text: TextIO, name: str, split: Split) -> Iterator[list[Passage]]:
@@ -74,7 +107,7 @@ def _plain(text: TextIO, name: str, split: Split) -> Iterator[list[Passage]]:
     rest = ""
     while more := text.read(BATCH):
         if "\0" in more:
-            raise InputError(f"{name} is not UTF-8 text; save it as UTF-8")
+            raise InputError(f"{name} is not UTF-8 text; save it as UTF-8, or unpack it")
         block = rest + more
         passage = _finished_part(block, split) if len(more) == BATCH else _whole(block, split)
         rest = block[len(passage.text) :]

@@ -1,21 +1,14 @@
 """Tags as CoNLL-U, for files of any size: the work of `harvest tag`."""
 
-import re
-import sys
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 from adapt import tokenizer
-from adapt.corpora.conllu import FORM, UPOS, XPOS, conllu_blocks
+from adapt.corpora.conllu import FORM, UPOS, XPOS, Block
 from adapt.models.base import Splitter, Tagger
-from adapt.passages import Passage, read_passages
+from adapt.passages import Passage, open_input
 from adapt.upos import upos
-from harvester import files
-from harvester.errors import InputError
-
-SENTENCES_AT_ONCE = 2000
-_CONLLU = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\n")
 
 
 class ConlluWriter:
@@ -57,36 +50,20 @@ def _rows(chunks: list[tuple[str, ...]], words: list[str], tags: list[str]) -> s
     )
 
 
-def tag_text(path: Path, tagger: Tagger, splitter: Splitter) -> Iterator[str]:
-    """Plain text or JSON lines as CoNLL-U, a piece at a time."""
-    return map(ConlluWriter(tagger).passages, read_passages(path, splitter.split))
+def tag_file(path: Path, tagger: Tagger, splitter: Splitter) -> Iterator[str]:
+    """CoNLL-U, a piece at a time."""
+    with open_input(path) as source:
+        if source.format == "conllu":
+            yield from (_retagged(batch, tagger) for batch in source.blocks())
+        else:
+            yield from map(ConlluWriter(tagger).passages, source.passages(splitter.split))
 
 
-def retag_conllu(path: Path, tagger: Tagger) -> Iterator[str]:
-    """CoNLL-U with new XPOS and UPOS columns and all else as it was, a piece at a time."""
-    name, empty = files.display_name(path), True
-    with files.open_text(path) as text:
-        blocks = conllu_blocks((line for _, line in files.numbered_lines(text, name)), name)
-        while batch := list(islice(blocks, SENTENCES_AT_ONCE)):
-            empty = False
-            sentences = [block.words for block in batch]
-            forms = [[row[FORM] for row in rows] for rows in sentences]
-            for rows, words, tags in zip(sentences, forms, tagger.tag(forms), strict=True):
-                for row, universal, tag in zip(rows, upos(words, tags), tags, strict=True):
-                    row[UPOS], row[XPOS] = universal, tag
-            yield "".join("\n".join([*b.comments, *map("\t".join, b.rows), "\n"]) for b in batch)
-    if empty:
-        raise InputError(f"{name} has no sentences; give CoNLL-U with a line for each word")
-
-
-def is_conllu(path: Path) -> bool:
-    """By its name or, where it can be looked at without using it up, by its first lines."""
-    if files.plain_suffix(path) == ".conllu":
-        return True
-    if path == files.STDIN:
-        peek = getattr(sys.stdin.buffer, "peek", None)
-        return bool(peek and _CONLLU.match(peek(1)))
-    if not path.is_file():
-        return False
-    with files.open_bytes(path) as stream:
-        return bool(_CONLLU.match(stream.read(8192)))
+def _retagged(blocks: list[Block], tagger: Tagger) -> str:
+    """With new XPOS and UPOS columns, and all else as it was."""
+    sentences = [block.words for block in blocks]
+    forms = [[row[FORM] for row in rows] for rows in sentences]
+    for rows, words, tags in zip(sentences, forms, tagger.tag(forms), strict=True):
+        for row, universal, tag in zip(rows, upos(words, tags), tags, strict=True):
+            row[UPOS], row[XPOS] = universal, tag
+    return "".join("\n".join([*b.comments, *map("\t".join, b.rows), "\n"]) for b in blocks)

@@ -39,7 +39,6 @@ def parse(
     from adapt import parsing
     from adapt.commands.options import choose_model
     from adapt.models.parser.trees import is_flat
-    from adapt.tagging import is_conllu
 
     if not model and not group:
         raise InputError(
@@ -47,13 +46,9 @@ def parse(
             "`harvest train parser TREEBANK --out MODEL` and name it with --model"
         )
     parser = cast(Parser, choose_model("parser", model, group, workspace))
-    if is_conllu(file):
-        batches = parsing.parse_conllu(file, parser)
-    else:
-        splitter = cast(Splitter, choose_model("splitter", None, group, workspace))
-        batches = parsing.parse_text(file, parser, splitter)
+    splitter = cast(Splitter, choose_model("splitter", None, group, workspace))
     sentences = flat = 0
-    for trees in batches:
+    for trees in parsing.parse_file(file, parser, splitter):
         sys.stdout.buffer.write("\n".join([*trees, ""]).encode())
         sys.stdout.buffer.flush()
         sentences += len(trees)

@@ -9,7 +9,7 @@ import typer
 
 from adapt.commands.options import choose_model
 from adapt.models.base import Splitter
-from adapt.passages import Passage, read_passages
+from adapt.passages import Passage, open_input
 from harvester.console import DEFAULT_WORKSPACE, WorkspaceOption
 
 app = typer.Typer()
@@ -38,8 +38,9 @@ def split(
     Example: harvest split posts.jsonl > sentences.jsonl
     """
     splitter = cast(Splitter, choose_model("splitter", model, group, workspace))
-    for batch in read_passages(file, splitter.split):
-        sys.stdout.buffer.write(b"".join(map(_lines, batch)))
+    with open_input(file) as source:
+        for batch in source.passages(splitter.split):
+            sys.stdout.buffer.write(b"".join(map(_lines, batch)))
     sys.stdout.buffer.flush()
 
 

@@ -44,11 +44,7 @@ def tag(
     from adapt.commands.options import choose_model
 
     tagger = cast(Tagger, choose_model("tagger", model, group, workspace))
-    if tagging.is_conllu(file):
-        pieces = tagging.retag_conllu(file, tagger)
-    else:
-        chosen = choose_model("splitter", splitter, None if splitter else group, workspace)
-        pieces = tagging.tag_text(file, tagger, cast(Splitter, chosen))
-    for piece in pieces:
+    chosen = choose_model("splitter", splitter, None if splitter else group, workspace)
+    for piece in tagging.tag_file(file, tagger, cast(Splitter, chosen)):
         sys.stdout.buffer.write(piece.encode())
     sys.stdout.buffer.flush()

@@ -110,6 +110,8 @@ def test_each_json_line_is_a_document(harvest, tmp_path):
 def test_conllu_keeps_everything_but_its_tags(harvest, tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     assert harvest("tag", tmp_path / name).stdout == TAGGED
+    assert harvest("tag", "-", stdin=content).stdout == TAGGED
+    assert "split already" in harvest("split", tmp_path / name, status=2).stderr
 
 
 def test_the_command_uses_the_model_it_is_given(harvest, tmp_path):

@@ -58,7 +58,8 @@ def test_a_tagger_is_refused(harvest):
 def read_in_small_batches(text, tmp_path, monkeypatch):
     monkeypatch.setattr(passages, "BATCH", 200)
     (tmp_path / "long.txt").write_text(text, "utf-8")
-    batches = passages.read_passages(tmp_path / "long.txt", load_model("base-splitter").split)
+    with passages.open_input(tmp_path / "long.txt") as source:
+        batches = list(source.passages(load_model("base-splitter").split))
     found = [passage for batch in batches for passage in batch]
     assert max(len(passage.text) for passage in found) <= 400
     return [sentence for passage in found for sentence in passage.sentence_texts()]
