@@ -47,12 +47,13 @@ def retrain(
         typer.Option(show_default="the median", help="The first birth year of young, set once."),
     ] = None,
     strategy: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="NAME",
+            show_default="continue; naive for a kind that is not linear",
             help="continue, self-train or distill; with --source, naive or feda too.",
         ),
-    ] = _DEFAULT.strategy,
+    ] = None,
     source: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="A treebank to start from, not the shipped models."),
@@ -71,7 +72,9 @@ def retrain(
     teacher_words: Annotated[
         int, typer.Option(min=1, help="The most unannotated words to label for a group.")
     ] = _DEFAULT.teacher_words,
-    seeds: Annotated[int, typer.Option(min=2, max=100, help="Runs of each.")] = _DEFAULT.seeds,
+    seeds: Annotated[
+        int, typer.Option(min=2, max=100, help="Runs of each; 2 or more.")
+    ] = _DEFAULT.seeds,
     min_sentences: Annotated[
         int, typer.Option(min=1, help="A group with less gold to adapt on falls back to pooled.")
     ] = _DEFAULT.min_sentences,
@@ -148,6 +151,8 @@ def _print_task(task: TaskResult) -> None:
         title = f"{task.task.capitalize()}: {task.metric} on test authors"
         print_table(title, ["group", "authors", *columns], rows)
     print(f"{task.task.capitalize()}: {task.finding}")
+    if any(decision.verdict == "within the luck of seeds" for decision in task.decisions):
+        print("A gain was held back, as seeds differ by as much; more --seeds may settle it.")
     if task.control_sentences and task.falling_back:
         print(f"Too little gold for a model of their own: {', '.join(task.falling_back)}.")
     print()

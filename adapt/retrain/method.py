@@ -30,20 +30,21 @@ class Method(NamedTuple):
 
 def method_for(task: Task, settings: Settings, registry: Registry, gold: DividedGold) -> Method:
     """Loads or trains the task's base model, having first refused what cannot work."""
-    strategy, parents = settings.gold_strategy, []
-    teacher = None
+    parents, teacher = [], None
     if settings.teacher and task == "tagger":
         teacher = load_model(settings.teacher, task)
         parents.append(settings.teacher)
     source: Sequence[Document] = ()
     if settings.source:
         kind = model_class(task, settings.kind)
+        strategy = settings.gold_strategy(kind.linear)
         check_strategy(strategy, kind, ["source", "target"])
         source = _not_held_out(read_gold(settings.source, task, part="train"), gold)
         base = train_model("none", kind, source=source)
     else:
         path, base = _start(task, settings)
         parents.append(path)
+        strategy = settings.gold_strategy(base.linear)
         check_strategy(strategy, type(base), ["base", "target"])
     unaided = "self-train" if settings.strategy == "self-train" else None
     return Method(

@@ -11,7 +11,7 @@ from adapt.retrain.gold import DividedGold
 from adapt.retrain.results import EVERYONE, Decision, Verdict
 from adapt.retrain.trials import Recipe, Trial
 from adapt.scoring import Score, score
-from adapt.scoring.statistics import Figure
+from adapt.scoring.statistics import ALPHA, Figure
 
 Candidates = Mapping[str, Mapping[str, Recipe]]
 
@@ -86,7 +86,9 @@ def _verdict(ruling: Ruling | None) -> Verdict:
         return "unevaluated"
     if ruling.gain.authors < MIN_AUTHORS:
         return "too few authors"
-    return "passed" if ruling.wins else "not better"
+    if ruling.wins:
+        return "passed"
+    return "within the luck of seeds" if ruling.p < ALPHA else "not better"
 
 
 def _with_ruling(decision: Decision, ruling: Ruling | None) -> Decision:

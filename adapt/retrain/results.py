@@ -20,7 +20,9 @@ NONE, POOLED, OPPOSITE, OWN, RAREST = CONTROLS = (
 )
 BEFORE, AFTER = "served before", "serves now"
 
-Verdict = Literal["promoted", "passed", "not better", "too few authors", "unevaluated"]
+Verdict = Literal[
+    "promoted", "passed", "within the luck of seeds", "not better", "too few authors", "unevaluated"
+]
 
 
 class GroupResult(msgspec.Struct, frozen=True):
@@ -57,6 +59,7 @@ class Decision(msgspec.Struct, frozen=True):
 
 class TaskResult(msgspec.Struct, frozen=True):
     task: Task
+    strategy: str  # by which gold was learned
     metric: str
     finding: str
     control_sentences: int

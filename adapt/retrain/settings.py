@@ -10,7 +10,7 @@ from harvester.errors import InputError
 from harvester.groups import Axis, Groups
 
 STRATEGIES = ("continue", "naive", "feda")
-# These adapt on gold by `continue`, and add candidates that also learn from unannotated posts.
+# These adapt on gold as by default, and add candidates that also learn from unannotated posts.
 TEXT_STRATEGIES = ("self-train", "distill")
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 
@@ -20,7 +20,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     by: tuple[Axis, ...] = ("gender", "age")
     bands: str | None = None  # in place of old and young
     split_year: int | None = None  # the first birth year of young; by default the median
-    strategy: str = "continue"
+    strategy: str | None = None  # continue, or naive for a kind that cannot
     source: tuple[Path, ...] = ()  # a treebank to train the base on, in place of the shipped one
     base: tuple[Path, ...] = msgspec.field(name="from", default=())  # or a model for each task
     kind: str | None = None
@@ -33,7 +33,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if not (self.tasks and self.by):
             raise InputError("--task and --by each need a value; leave them out for the defaults")
-        if self.strategy not in (known := (*STRATEGIES, *TEXT_STRATEGIES)):
+        if self.strategy and self.strategy not in (known := (*STRATEGIES, *TEXT_STRATEGIES)):
             raise InputError(f"--strategy for retraining is one of {', '.join(known)}")
         if self.strategy == "distill" and not self.teacher:
             raise InputError("distill needs a stronger tagger; name it with --teacher")
@@ -41,13 +41,14 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise InputError("--teacher is for distilling a tagger; check --task and --strategy")
         if self.source and self.base:
             raise InputError("--from stands in for --source; give one or the other")
-        if (self.kind or self.gold_strategy != "continue") and not self.source:
+        if (self.kind or self.strategy in ("naive", "feda")) and not self.source:
             raise InputError("--kind, naive and feda train on a treebank; name it with --source")
         if self.bands and self.split_year:
             raise InputError("give --bands or --split-year, not both")
         if self.bands:
             Groups.from_bands(self.bands)
 
-    @property
-    def gold_strategy(self) -> str:
-        return "continue" if self.strategy in TEXT_STRATEGIES else self.strategy
+    def gold_strategy(self, linear: bool) -> str:
+        if self.strategy in STRATEGIES:
+            return self.strategy
+        return "continue" if linear or not self.source else "naive"

@@ -74,6 +74,7 @@ def retrain_task(context: Context, method: Method, gold: DividedGold) -> TaskRes
     metric = "accuracy" if base.task == "tagger" else "F1"
     return TaskResult(
         task=base.task,
+        strategy=method.strategy,
         metric=metric,
         finding=findings.finding(tested, metric, plan.size),
         control_sentences=plan.size,

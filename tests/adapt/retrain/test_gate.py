@@ -1,6 +1,7 @@
 import numpy as np
 
 from adapt.retrain.gate import Contest, judge
+from adapt.retrain.promotion import _verdict
 from adapt.scoring import Score
 
 
@@ -26,6 +27,11 @@ def test_a_real_gain_passes():
 def test_a_lucky_seed_seldom_passes_however_large_the_development_set():
     rng = np.random.default_rng(0)
     assert sum(wins(rng, 0, 0.003, words=50_000) for _ in range(300)) <= 0.05 * 300
+
+
+def test_a_clear_gain_that_seeds_could_give_is_not_called_no_better():
+    serving, *candidate = scores(np.random.default_rng(0), [0.92, 0.925, 0.93, 0.94])
+    assert _verdict(judge([Contest(candidate, serving)])[0]) == "within the luck of seeds"
 
 
 def test_four_authors_are_too_few_for_any_gain():

@@ -263,7 +263,8 @@ def test_a_model_made_from_another_answers_for_that_ones_posts(harvest, workspac
     annotated(workspace, lambda post: "FW")
     options = ["--from", parent, "--max-sentences", 30, "--workspace", workspace, "--json"]
     [child] = harvest("retrain", *QUICK, *options).json["promoted"]
-    assert set() < registry.documents_of(parent) < registry.documents_of(registry.folder(child))
+    assert len(registry.documents_of(parent)) > 30  # more than the child's own sentences come from
+    assert registry.documents_of(parent) <= registry.documents_of(registry.folder(child))
     assert own.exists()
 
 
@@ -271,6 +272,13 @@ def test_self_training_adds_candidates_that_learn_from_the_posts(harvest, worksp
     options = ["--strategy", "self-train", "--workspace", workspace, "--json"]
     decisions = harvest("retrain", *QUICK, *options).json["tasks"][0]["decisions"]
     assert {"pooled", "pooled, self-trained"} <= {d["candidate"] for d in decisions}
+
+
+def test_a_kind_that_cannot_continue_adapts_naively_unless_told_to(harvest, workspace, tmp_path):
+    (tmp_path / "news.pos").write_text("It/PRP honestly/RB works/VBZ ./.\n" * 5)
+    options = [*QUICK, "--kind", "tnt", "--source", tmp_path / "news.pos", "--workspace", workspace]
+    assert harvest("retrain", *options, "--json").json["tasks"][0]["strategy"] == "naive"
+    assert "use naive" in harvest("retrain", *options, "--strategy", "continue", status=2).stderr
 
 
 @pytest.mark.parametrize(
