@@ -23,6 +23,8 @@ settings.load_profile("seeded")
 def isolated(tmp_path_factory):
     """Keeps tests away from the user's key, workspace and credentials, and off the network."""
     home = tmp_path_factory.mktemp("home")
+    # The key chooses surrogates and divides authors, so with a random one, runs would differ.
+    (home / "key").write_text("5eed" * 16)
     look_up = socket.getaddrinfo
 
     def loopback_only(host, *args, **kwargs):

@@ -21,7 +21,7 @@ def test_the_demo_does_the_whole_job_and_says_that_it_is_invented(harvest, tmp_p
 
     written = all_bytes(tmp_path)
     authors = {post["author"] for post in json_lines(POSTS, dict)} - {"[deleted]"}
-    for private in (*authors, "quiet_otter_42", "gallery/frogs", "kitchen-help", "Priya", "Tulsa"):
+    for private in (*authors, "quiet_otter_42", "gallery/frogs", "kitchen-help", "Priya", "Whitby"):
         assert private.encode() not in written
 
 
