@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TextIO, TypeVar
@@ -19,6 +18,7 @@ BATCH = 2**18  # characters
 CONLLU_BATCH = 2000  # sentences
 
 T = TypeVar("T")
+Format = Literal["conllu", "json", "plain"]
 Split = Callable[[Sequence[str]], list[list[Span]]]
 
 _UP_TO_LAST_BLANK_LINE = re.compile(r".*\n[^\S\n]*\n", re.DOTALL)
@@ -50,7 +50,7 @@ class Input(NamedTuple):
 
     text: TextIO
     name: str
-    format: Literal["conllu", "json", "plain"]
+    format: Format
 
     def passages(self, split: Split) -> Iterator[list[Passage]]:
         if self.format == "conllu":
@@ -69,16 +69,14 @@ class Input(NamedTuple):
 def open_input(path: Path) -> Iterator[Input]:
     """The file's name tells its format, or else its first lines do, once unpacked."""
     with files.open_bytes(path) as stream:
-        head, source = (
-            stream.peek(1),
-            partial(Input, files.as_text(stream), files.display_name(path)),
-        )
-        if files.plain_suffix(path) == ".conllu" or _CONLLU.match(head):
-            yield source("conllu")
-        else:
-            yield source(
-                "json" if files.is_json_lines(path) or _JSON_OBJECT.match(head) else "plain"
-            )
+        found = _format(path, stream.peek(1))
+        yield Input(files.as_text(stream), files.display_name(path), found)
+
+
+def _format(path: Path, head: bytes) -> Format:
+    if files.plain_suffix(path) == ".conllu" or _CONLLU.match(head):
+        return "conllu"
+    return "json" if files.is_json_lines(path) or _JSON_OBJECT.match(head) else "plain"
 
 
 def _some(batches: Iterator[list[T]], complaint: str) -> Iterator[list[T]]:
