@@ -4,9 +4,9 @@ from importlib import import_module
 
 import typer
 
-from adapt.forgetting import erase_derived
+from adapt.workspace.forgetting import erase_derived
 from harvester.commands.collect import collect_command
-from harvester.console import PlainErrors, tune_process
+from harvester.common.console import PlainErrors, tune_process
 
 # The panels of `--help`, in the order of a study.
 COMMANDS = {

@@ -5,8 +5,8 @@ from typing import Any
 
 # Loaded on first use, so that importing any part of the package does not bring in NumPy.
 _HOMES = {
-    "Document": "adapt.documents",
-    "Pipeline": "adapt.pipeline",
+    "Document": "adapt.text.documents",
+    "Pipeline": "adapt.pipeline.texts",
     "load_model": "adapt.models",
     "model_class": "adapt.models",
     "read_corpus": "adapt.corpora",

@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlite_utils import Database, Migrations
 
-from adapt.documents import Task
 from adapt.models import load_model
 from adapt.models.base import Model
+from adapt.text.documents import Task
 from classifier.model_folder import DESCRIPTION
-from harvester import store
+from harvester.corpus import store
 from harvester.errors import InputError, TryAgain
 from harvester.groups import Groups
 from harvester.workspace import Workspace, migrate
@@ -123,7 +123,7 @@ class Registry:
         promote: bool = False,
     ) -> str:
         """Stores a model as a new version, and returns its name. `trained_on` are document ids."""
-        from adapt.report.pages import render
+        from adapt.comparison.pages import render
 
         documents = set(trained_on)
         with self.workspace.open(REGISTRY) as db, store.transaction(db):

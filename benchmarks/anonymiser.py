@@ -14,7 +14,7 @@ from importlib.util import find_spec
 from itertools import accumulate
 from pathlib import Path
 
-from adapt.pipeline import Pipeline
+from adapt.pipeline.texts import Pipeline
 from benchmarks.measure import HARVEST, ROOT, SHARED, cpu_seconds, report, run
 from harvester.anonymiser import Passage, anonymise
 from training.names.corpora import read_entities, read_posts, spans_of, text_of

@@ -16,8 +16,8 @@ from classifier.author.training import LabelledTitle, cross_validate, fit
 from classifier.tokens import find_tokens
 from classifier.tokens.people import PEOPLE
 from harvester.authors.labels import read_labelled_titles
-from harvester.cleaning import clean_body, clean_title
-from harvester.files import open_text
+from harvester.common.files import open_text
+from harvester.intake.cleaning import clean_body, clean_title
 
 TARGETS = {"random": "0.99, 0.97", "hard": "0.96, 0.90"}
 TITLES_A_SECOND = 20_000

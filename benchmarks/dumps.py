@@ -35,7 +35,7 @@ print(sum(len(batch.posts) for batch in batches))
 JSON_LOADS = """
 import json, sys
 from pathlib import Path
-from harvester.files import open_bytes
+from harvester.common.files import open_bytes
 with open_bytes(Path(sys.argv[1])) as lines:
     print(sum(json.loads(line)["subreddit"] == "relationships" for line in lines))
 """

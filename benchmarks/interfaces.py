@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.measure import HARVEST, ROOT, SHARED, report, run
-from harvester.files import open_text
+from harvester.common.files import open_text
 
 sys.path.append(str(SHARED / "peers"))
 
@@ -104,7 +104,7 @@ def nltk():
 
 def parse():
     from adapt import Pipeline, load_model
-    from adapt.tokenizer import words
+    from adapt.text.tokenizer import words
 
     parser, sentences = load_model("parser"), Pipeline().split
     return on_texts(lambda texts: parser.parse([words(s) for t in texts for s in sentences(t)]))
@@ -121,10 +121,10 @@ def harvest():
 
 
 def export():
-    from adapt.export import Settings, export
+    from adapt.workspace.export import ExportSettings, export
     from harvester.workspace import Workspace
 
-    everything = Settings(sample=None)
+    everything = ExportSettings(sample=None)
     return lambda posts: export(Workspace(f"corpus-{len(posts)}"), Path(next(fresh)), everything)
 
 
@@ -212,7 +212,7 @@ def rows_of(name, feature):
 
 
 def write_inputs(features):
-    from harvester.cleaning import clean_body
+    from harvester.intake.cleaning import clean_body
 
     with open_text(SHARED / "reddit/submissions.ndjson.zst") as lines:
         posts = [post for post in map(json.loads, lines) if post["subreddit"] == SUBREDDIT]

@@ -14,8 +14,8 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.measure import HARVEST, report, run
-from harvester import store
-from harvester.store import StoredPost
+from harvester.corpus import store
+from harvester.corpus.store import StoredPost
 from harvester.workspace import Workspace
 
 TARGET_SECONDS = 3

@@ -10,14 +10,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from adapt.annotation.importing import import_documents
+from adapt.comparison.gate import Contest, judge
 from adapt.corpora import read_corpus
 from adapt.corpora.summary import corpus_groups
-from adapt.documents import count_sentences, draw_sentences
 from adapt.models import load_model
-from adapt.retrain.gate import Contest, judge
 from adapt.retrain.gold import DividedGold
 from adapt.scoring import score
 from adapt.strategies import train_model
+from adapt.text.documents import count_sentences, draw_sentences
 from benchmarks.measure import HARVEST, SHARED, report, run
 from harvester.workspace import Workspace
 

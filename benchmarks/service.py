@@ -14,10 +14,10 @@ from itertools import cycle
 from urllib.parse import urlsplit
 
 from adapt.models import load_model
-from adapt.pipeline import Pipeline
+from adapt.pipeline.texts import Pipeline
 from adapt.registry import Registry
 from benchmarks.measure import HARVEST, SHARED, report
-from harvester.files import open_text
+from harvester.common.files import open_text
 from harvester.workspace import Workspace
 
 WORDS, POSTS, TARGET_MS = 300, 300, 10

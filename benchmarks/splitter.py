@@ -17,13 +17,13 @@ from msgspec.structs import replace
 from nltk.tokenize import NLTKWordTokenizer
 
 from adapt.corpora import read_corpus
-from adapt.documents import Sentence
 from adapt.models import KINDS, load_model, model_class
 from adapt.scoring import score
 from adapt.scoring.scores import compare
-from adapt.tokenizer import words
+from adapt.text.documents import Sentence
+from adapt.text.tokenizer import words
 from benchmarks.measure import HARVEST, SHARED, cpu_seconds, report, run
-from harvester.files import open_text
+from harvester.common.files import open_text
 
 sys.path.insert(0, str(SHARED / "peers"))
 import corpora

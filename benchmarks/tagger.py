@@ -16,15 +16,15 @@ import msgspec
 
 from adapt.corpora import read_corpus, read_gold
 from adapt.corpora.conllu import FORM, UPOS, XPOS, conllu_blocks
-from adapt.documents import draw_sentences, sentences_of
 from adapt.models import load_model, model_class
 from adapt.scoring import score
 from adapt.strategies import train_model
-from adapt.tokenizer import words
-from adapt.upos import upos
+from adapt.text.documents import draw_sentences, sentences_of
+from adapt.text.tokenizer import words
+from adapt.text.upos import upos
 from benchmarks.measure import HARVEST, SHARED, cpu_seconds, report, run
-from harvester.cleaning import clean_body
-from harvester.files import json_lines, open_text
+from harvester.common.files import json_lines, open_text
+from harvester.intake.cleaning import clean_body
 
 sys.path.insert(0, str(SHARED / "peers"))
 import pos_peers

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from harvester import store
+from harvester.common.workers import on_cluster
+from harvester.corpus import store
 from harvester.errors import InputError, TryAgain
+from harvester.intake.from_dumps import DumpHarvest
 from harvester.sources.base import Selection
-from harvester.sources.local import DumpHarvest
-from harvester.workers import on_cluster
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
-    from harvester.erasure import ErasureHook
-    from harvester.pipeline import Intake
+    from harvester.corpus.erasure import ErasureHook
+    from harvester.intake.admission import Intake
     from harvester.sampling import Sample
 
 DEFAULT_SOURCE = "arctic-shift"
@@ -39,7 +39,7 @@ class Request(msgspec.Struct, frozen=True):
     cluster: str | None = None  # the address of a Dask scheduler, whose workers read the dumps
 
 
-class Harvest(msgspec.Struct, frozen=True):
+class HarvestResult(msgspec.Struct, frozen=True):
     """`read` is `stored` and the sum of `dropped`. With `failures`, the harvest is incomplete."""
 
     read: int
@@ -52,7 +52,9 @@ class Harvest(msgspec.Struct, frozen=True):
     sample: Sample
 
 
-def collect(workspace: Workspace, request: Request, hook: ErasureHook | None = None) -> Harvest:
+def collect(
+    workspace: Workspace, request: Request, hook: ErasureHook | None = None
+) -> HarvestResult:
     """Harvests into the workspace, making it if need be. `hook` erases what a post has led to."""
     selection, model, source = request.selection, None, None
     dumps: DumpHarvest | None = None
@@ -60,13 +62,14 @@ def collect(workspace: Workspace, request: Request, hook: ErasureHook | None = N
         if request.dumps and (request.source or request.api_url):
             raise InputError("give --dump or a network source (--source, --api-url), not both")
         if request.cluster:
-            from harvester.sources.remote import ClusterHarvest
+            from harvester.intake.from_cluster import ClusterHarvest
 
             dumps = stack.enter_context(ClusterHarvest(request.dumps, selection, request.reread))
             stack.enter_context(on_cluster(request.cluster))
         elif request.dumps:
             dumps = stack.enter_context(DumpHarvest(request.dumps, selection, request.reread))
         else:
+            from harvester.intake.from_network import harvest_network
             from harvester.sources import network
 
             source = network.open_source(request.source or DEFAULT_SOURCE, request.api_url)
@@ -76,8 +79,9 @@ def collect(workspace: Workspace, request: Request, hook: ErasureHook | None = N
             model = AuthorModel.load(request.author_model)
 
         # Imported only now, while the first dump is already being unpacked.
-        from harvester import erasure, sampling
-        from harvester.pipeline import Intake
+        from harvester import sampling
+        from harvester.corpus import erasure
+        from harvester.intake.admission import Intake
 
         db = stack.enter_context(workspace.open(create=True))
         stack.enter_context(workspace.lock("harvest"))
@@ -86,10 +90,10 @@ def collect(workspace: Workspace, request: Request, hook: ErasureHook | None = N
             if dumps:
                 dumps.run(intake)
             elif source:
-                network.harvest_network(intake, selection, source, request.reread)
+                harvest_network(intake, selection, source, request.reread)
             erasure.scrub(db)
             sample = sampling.top_up(workspace)
-    return Harvest(
+    return HarvestResult(
         **_account(intake),
         gaps=intake.gaps,
         failures=intake.failures,
@@ -112,7 +116,7 @@ def _account(intake: Intake) -> dict:
 @contextmanager
 def _recorded(intake: Intake, selection: Selection, source: str) -> Iterator[None]:
     """Adds the harvest to the history of runs, however it ends."""
-    from harvester.erasure import scrub
+    from harvester.corpus.erasure import scrub
 
     started = time.time()
 

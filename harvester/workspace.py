@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from harvester import store
+from harvester.corpus import store
+from harvester.corpus.key import Key, key_path, make_key, read_key
 from harvester.errors import InputError, TryAgain
-from harvester.key import Key, key_path, make_key, read_key
 
 if TYPE_CHECKING:
     from sqlite_utils import Database, Migrations
@@ -39,7 +39,7 @@ class Workspace:
         """
         from sqlite_utils import Database
 
-        from harvester.schema import CORPUS
+        from harvester.corpus.schema import CORPUS
 
         self._require(create)
         db = Database(

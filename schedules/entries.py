@@ -3,8 +3,8 @@
 import shlex
 import sys
 
+from harvester.corpus.key import key_path
 from harvester.errors import InputError
-from harvester.key import key_path
 from schedules.jobs import Job, JobFile
 
 

@@ -13,9 +13,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 
 from adapt.models import SHIPPED
-from harvester.console import DEFAULT_WORKSPACE
+from harvester.common.console import DEFAULT_WORKSPACE
+from harvester.common.files import open_text
 from harvester.errors import InputError
-from harvester.files import open_text
 from harvester.workspace import Workspace
 from schedules.cron import Cron
 from schedules.steps import STEPS, Harvest, Step

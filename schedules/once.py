@@ -5,8 +5,8 @@ import traceback
 from contextlib import ExitStack
 from datetime import UTC, datetime
 
-from harvester import store
-from harvester.console import plain_errors
+from harvester.common.console import plain_errors
+from harvester.corpus import store
 from harvester.errors import HarvestError
 from harvester.workspace import Workspace
 from schedules.jobs import Job

@@ -10,8 +10,8 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 
-from harvester.console import log
-from harvester.dates import format_instant
+from harvester.common.console import log
+from harvester.common.dates import format_instant
 from schedules.cron import Cron
 from schedules.entries import once_command
 from schedules.jobs import Job, JobFile

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import msgspec
 
-from adapt import export, forgetting
-from adapt.retrain.settings import Positive, Settings
+from adapt.retrain.settings import Positive, RetrainSettings
+from adapt.workspace import export, forgetting
 from harvester import collect
-from harvester.dates import parse_instant
+from harvester.common.dates import parse_instant
 from harvester.errors import InputError, TryAgain
 from harvester.export.shards import SHARD_SIZE, Format
 from harvester.groups import Axis, Groups
@@ -63,7 +63,7 @@ class Forget(_Step, frozen=True):
             parse_instant(self.before)
 
     def run(self, workspace: Workspace) -> None:
-        forgetting.forget(workspace, forgetting.Request(*msgspec.structs.astuple(self)))
+        forgetting.forget(workspace, forgetting.ErasureRequest(*msgspec.structs.astuple(self)))
 
 
 class Export(_Step, frozen=True):
@@ -86,14 +86,14 @@ class Export(_Step, frozen=True):
     def run(self, workspace: Workspace) -> None:
         export.export(workspace, self.dir, self._settings())
 
-    def _settings(self) -> export.Settings:
+    def _settings(self) -> export.ExportSettings:
         sample = None if self.all else self.sample or "current"
-        return export.Settings(
+        return export.ExportSettings(
             sample, self.format, self.by, self.bands, not self.no_text, self.shard_size
         )
 
 
-class Retrain(Settings, frozen=True):
+class Retrain(RetrainSettings, frozen=True):
     def run(self, workspace: Workspace) -> None:
         from adapt.retrain.run import retrain
 

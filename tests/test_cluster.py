@@ -14,12 +14,12 @@ from pathlib import Path
 import pytest
 
 from adapt.experiments import writing
+from harvester.common.workers import on_cluster, spread
+from harvester.corpus.key import key_path, read_key
 from harvester.errors import TryAgain
-from harvester.key import key_path, read_key
-from harvester.sources import remote
+from harvester.intake import from_cluster
 from harvester.sources.base import Selection
 from harvester.sources.dumps import Dump
-from harvester.workers import on_cluster, spread
 from tests.adapt.experiments import invented
 from tests.adapt.retrain.dialect import annotated
 from tests.harvester.dump_files import post, rows, write
@@ -115,7 +115,7 @@ def dumps(tmp_path):
 def test_a_harvest_that_loses_a_worker_equals_a_local_one(
     harvest, cluster, dumps, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(remote, "PORTION_POSTS", 150)
+    monkeypatch.setattr(from_cluster, "PORTION_POSTS", 150)
     monkeypatch.chdir(tmp_path)
     command = ["--subreddit", "relationships", "--dump", "dumps", "--json", "--workspace"]
     local = harvest(*command, "local", status=1).json
@@ -160,7 +160,7 @@ def order_for(harvest, tmp_path, records):
     dump = Dump(write(tmp_path / "dump.jsonl", records))
     harvest("--subreddit", "relationships", "--dump", dump.path, "--workspace", tmp_path / "w")
     shared = Selection(("relationships",)), key_path(), read_key(key_path()).fingerprint
-    return remote.Order(dump, dump.size, *shared, None, 100)
+    return from_cluster.Assignment(dump, dump.size, *shared, None, 100)
 
 
 def test_neither_the_key_nor_anything_raw_crosses_the_network(harvest, tmp_path):
@@ -171,7 +171,7 @@ def test_neither_the_key_nor_anything_raw_crosses_the_network(harvest, tmp_path)
         post(4, selftext="[removed]"),
     ]
     order = order_for(harvest, tmp_path, records)
-    traffic = distributed.protocol.pickle.dumps([order, remote.fulfil(order)])
+    traffic = distributed.protocol.pickle.dumps([order, from_cluster.fulfil(order)])
     assert b"about the garden" in traffic
     secrets = [b"Philippa", b"pip@", b"secret", b"quiet_heron", b"zq1x", b"zq4x"]
     secrets.append(bytes.fromhex(key_path().read_text()))
@@ -180,9 +180,9 @@ def test_neither_the_key_nor_anything_raw_crosses_the_network(harvest, tmp_path)
 
 @pytest.mark.parametrize("change", [{"fingerprint": "other"}, {"size": 1}])
 def test_a_worker_that_sees_other_files_refuses(harvest, tmp_path, change):
-    order = remote.replace(order_for(harvest, tmp_path, [post(1)]), **change)
-    with pytest.raises(remote.InputError, match="does not see the same"):
-        remote.fulfil(order)
+    order = from_cluster.replace(order_for(harvest, tmp_path, [post(1)]), **change)
+    with pytest.raises(from_cluster.InputError, match="does not see the same"):
+        from_cluster.fulfil(order)
 
 
 def test_a_task_that_kills_every_worker_ends_the_run(cluster):
@@ -201,7 +201,7 @@ def test_a_scheduler_that_dies_ends_the_run(tmp_path):
 
 
 def test_wrong_requests_get_one_message(harvest, tmp_path, monkeypatch):
-    monkeypatch.setattr("harvester.cluster._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("harvester.common.cluster._CONNECT_SECONDS", 0.2)
     dump, workspace = write(tmp_path / "dump.jsonl", [post(1)]), tmp_path / "w"
     command = ["--subreddit", "relationships", "--workspace", workspace, "--cluster"]
     for options, status, words in (

@@ -15,12 +15,12 @@ import typer
 from msgspec.structs import replace
 
 from adapt.corpora import read_corpus
-from adapt.documents import Document, Sentence, provenance
 from adapt.models import SHIPPED
 from adapt.models.linear.learner import Linear, Weights
 from adapt.models.splitters.fast import FastSplitter
-from harvester.cleaning import clean_body
-from harvester.files import json_lines
+from adapt.text.documents import Document, Sentence, provenance
+from harvester.common.files import json_lines
+from harvester.intake.cleaning import clean_body
 
 POSTS = 9000
 ROUNDS = 3  # each on its share of the posts; their mean varies less than any one of them

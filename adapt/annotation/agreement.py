@@ -8,10 +8,10 @@ import msgspec
 from adapt.annotation import gold
 from adapt.annotation.checking import comparable
 from adapt.annotation.gold import Sentences
-from adapt.documents import Task
-from adapt.tokenizer import tokenize
+from adapt.text.documents import Task
+from adapt.text.tokenizer import tokenize
+from harvester.corpus.store import LISTED, as_json
 from harvester.errors import InputError
-from harvester.store import LISTED, as_json
 from harvester.workspace import Workspace
 
 MOST_CONFUSIONS = 5

@@ -16,9 +16,9 @@ from adapt.annotation.items import Item, items_of
 from adapt.annotation.offers import blank_offer, suggestions
 from adapt.annotation.parts import PARTS, Part, part_of
 from adapt.annotation.plan import Choice, Plan
-from adapt.documents import Document, Task
 from adapt.registry import Registry, Served
-from harvester import store
+from adapt.text.documents import Document, Task
+from harvester.corpus import store
 from harvester.errors import InputError
 from harvester.groups import Groups
 from harvester.workspace import Workspace
@@ -44,7 +44,7 @@ class Batch(msgspec.Struct, frozen=True):
     shares: list[Share]
 
 
-class _Post(NamedTuple):
+class _PostToDraw(NamedTuple):
     id: str
     author: str | None
     gender: str
@@ -108,10 +108,12 @@ class _Drawing:
         self.taken = {item_id for item_id, _, _ in taken}
         self.used = {(task, post) for _, task, post in taken}
         self.rng = random.Random(f"{plan.seed} {len(taken)}")
-        columns = ", ".join(_Post._fields)
+        columns = ", ".join(_PostToDraw._fields)
         rows = db.execute(f"SELECT {columns} FROM posts WHERE settled AND words > 0 ORDER BY id")
         # One copy of a repost, and a held-out author's if there is one: no model learns from it.
-        posts = sorted(map(_Post._make, rows), key=lambda p: PARTS.index(part_of(p.author or p.id)))
+        posts = sorted(
+            map(_PostToDraw._make, rows), key=lambda p: PARTS.index(part_of(p.author or p.id))
+        )
         self.posts = sorted({post.fingerprint: post for post in posts}.values(), key=lambda p: p.id)
         self.rng.shuffle(self.posts)
 
@@ -167,7 +169,7 @@ class _Drawing:
         except InputError:  # a band of the user's own that no run has seen yet
             return self.registry.serving(task)
 
-    def _posts(self, task: Task, group: str, part: Part) -> Iterator[_Post]:
+    def _posts(self, task: Task, group: str, part: Part) -> Iterator[_PostToDraw]:
         """At random: first a new post for each author, then their other posts."""
         writers, again = set(), []
         for post in self.posts:
@@ -184,7 +186,7 @@ class _Drawing:
         yield from again
 
     def _candidates(
-        self, task: Task, part: Part, post: _Post, served: Served | None
+        self, task: Task, part: Part, post: _PostToDraw, served: Served | None
     ) -> list[_Candidate]:
         """The post's items that no batch has yet, the best choice first."""
         row = self.db.execute("SELECT text FROM posts WHERE id = ?", [post.id]).fetchone()

@@ -8,8 +8,8 @@ import msgspec
 
 from adapt.annotation.gold import Sentences
 from adapt.annotation.items import Item, squeezed
-from adapt.annotation.tagset import is_penn
-from adapt.documents import Sentence, Span
+from adapt.text.documents import Sentence, Span
+from adapt.text.tagset import is_penn
 from harvester.errors import InputError
 
 # What word processors do to quotes and dashes. Each character stays one character.

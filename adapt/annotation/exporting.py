@@ -9,11 +9,11 @@ import msgspec
 from adapt.annotation.checking import annotator_name, locate
 from adapt.annotation.gold import Sentences, annotations_by, find_items, open_gold
 from adapt.annotation.items import DEFAULT_ANNOTATOR, Item
-from adapt.documents import Task
+from adapt.text.documents import Task
+from harvester.common.files import atomic_file
+from harvester.corpus import exports
+from harvester.corpus.store import transaction
 from harvester.errors import InputError
-from harvester.export import history
-from harvester.files import atomic_file
-from harvester.store import transaction
 from harvester.workspace import Workspace, migrate
 
 ID_PREFIX = "item-"
@@ -45,7 +45,7 @@ def export_batch(
     where = "batch = ?" if batch else "id IN (SELECT id FROM open_items)"
     # In one transaction, so that no erasure comes between reading a post and recording its copy.
     with open_gold(workspace) as db, transaction(db):
-        migrate(db, history.MIGRATIONS)
+        migrate(db, exports.MIGRATIONS)
         items = list(find_items(db, where, [batch] if batch else []))
         work = annotations_by(db, annotator_name(annotator), "batch IS NOT NULL")
         chosen = {t: found for t in targets if (found := [i for i in items if i.task == t])}
@@ -67,8 +67,8 @@ def export_batch(
                 for item in found:
                     _, sentences = work.get(item.id, (None, item.offered.sentences))
                     file.writelines(f"{line}\n" for line in write(item, sentences))
-            posts = history.marks({item.document for item in found})
-            history.remember(db, targets[task].resolve(), "annotation", posts)
+            posts = exports.marks({item.document for item in found})
+            exports.remember(db, targets[task].resolve(), "annotation", posts)
     return [Exported(targets[task], task, len(found)) for task, found in chosen.items()]
 
 

@@ -11,10 +11,10 @@ from sqlite_utils import Database
 from adapt.annotation.items import Item, Offer, State
 from adapt.annotation.parts import PARTS, Part, part_of
 from adapt.annotation.schema import ANNOTATION
-from adapt.documents import Document, Sentence, Task
+from adapt.text.documents import Document, Sentence, Task
+from harvester.corpus.store import as_json, transaction
 from harvester.errors import InputError
 from harvester.groups import Groups
-from harvester.store import as_json, transaction
 from harvester.workspace import Workspace, migrate
 
 ALL = "all"  # counts every author, also those in no group

@@ -18,10 +18,10 @@ from adapt.annotation.parts import PARTS, Part
 from adapt.annotation.rejoining import Rejoined, rejoin
 from adapt.corpora import read_corpus
 from adapt.corpora.reader import refuse_predictions
-from adapt.documents import Document, Task
-from harvester import store
+from adapt.text.documents import Document, Task
+from harvester.common.files import STDIN, open_text, plain_suffix
+from harvester.corpus import store
 from harvester.errors import InputError
-from harvester.files import STDIN, open_text, plain_suffix
 from harvester.workspace import Workspace
 
 ALL_TASKS: tuple[Task, ...] = ("tagger", "splitter", "parser")

@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from adapt.annotation.parts import Part, part_of
-from adapt.documents import Document, Sentence, Task
+from adapt.text.documents import Document, Sentence, Task
 
 State = Literal["draft", "done", "skipped"]
 Drawn = Literal["random", "uncertainty", "imported"]

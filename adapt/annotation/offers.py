@@ -7,10 +7,10 @@ from itertools import chain
 
 from adapt.annotation.checking import locate
 from adapt.annotation.items import Offer
-from adapt.documents import Sentence, Span, Task
 from adapt.models.base import Splitter, Tagger
 from adapt.registry import Served
-from adapt.tokenizer import words
+from adapt.text.documents import Sentence, Span, Task
+from adapt.text.tokenizer import words
 
 # A decision that leads by less than this is highlighted.
 CLOSE_CALL = {"tagger": 2.0, "splitter": 1.0}

@@ -10,13 +10,20 @@ from msgspec.structs import replace
 from adapt.annotation.checking import check_tags, locate
 from adapt.annotation.gold import Sentences
 from adapt.annotation.items import Item, squeezed
-from adapt.annotation.tagset import is_penn
 from adapt.corpora.layout import file_id
-from adapt.documents import Document, Sentence, Task, count_sentences, sentences_of, with_sentences
-from adapt.models.splitters.page import BREAK, Page
+from adapt.models.splitters.page import BREAK, JoinedTexts
+from adapt.text.documents import (
+    Document,
+    Sentence,
+    Task,
+    count_sentences,
+    sentences_of,
+    with_sentences,
+)
+from adapt.text.tagset import is_penn
+from harvester.common.files import is_json_lines
+from harvester.corpus.store import Post
 from harvester.errors import InputError
-from harvester.files import is_json_lines
-from harvester.records import Post
 
 Finished = tuple[Item, Sentences]
 
@@ -79,7 +86,7 @@ def _is_gold(document: Document, task: Task) -> bool:
 
 def _without_rules(text: str) -> str:
     """The text as a splitter sees it: a line such as `---` is blank, and needs no sentence."""
-    return Page([text]).text[len(BREAK) : -len(BREAK)]
+    return JoinedTexts([text]).text[len(BREAK) : -len(BREAK)]
 
 
 def is_annotated(sentence: Sentence, task: Task) -> bool:

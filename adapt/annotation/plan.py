@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from adapt.annotation.parts import Part
-from adapt.documents import Task
+from adapt.text.documents import Task
 
 Choice = Literal["random", "uncertainty"]
 

@@ -3,7 +3,7 @@
 import math
 from statistics import NormalDist
 
-from adapt.documents import Task
+from adapt.text.documents import Task
 
 LEVEL = 0.05
 POWER = 0.8

@@ -11,7 +11,7 @@ from adapt.annotation.exporting import ID_PREFIX
 from adapt.annotation.gold import Sentences
 from adapt.annotation.items import Item
 from adapt.corpora.conllu import FORM, UPOS, XPOS, conllu_blocks
-from adapt.documents import Task
+from adapt.text.documents import Task
 from harvester.errors import InputError
 
 _ID = re.compile(rf"{ID_PREFIX}([0-9a-f]{{20}})", re.IGNORECASE)

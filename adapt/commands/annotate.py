@@ -7,7 +7,7 @@ import typer
 
 from adapt.annotation.plan import DEFAULT_SIZES, MAX_SIZE, Choice, Plan
 from adapt.commands.options import BandsOption
-from harvester.console import (
+from harvester.common.console import (
     DEFAULT_WORKSPACE,
     JsonOption,
     SeedOption,
@@ -249,7 +249,7 @@ def tags() -> None:
 
     Example: harvest annotate tags
     """
-    from adapt.annotation.tagset import TAGS
+    from adapt.text.tagset import TAGS
 
     rows = [(tag.name, tag.meaning, tag.examples) for tag in TAGS]
     print_table("Penn tags", ["Tag", "Meaning", "Examples"], rows)

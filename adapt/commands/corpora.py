@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from adapt.commands.options import AuthorsOption
-from harvester.console import JsonOption, has_subcommand, log, print_json, print_table
+from harvester.common.console import JsonOption, has_subcommand, log, print_json, print_table
 
 app = typer.Typer(name="corpora")
 

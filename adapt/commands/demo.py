@@ -8,7 +8,7 @@ import typer
 
 from adapt.commands.retrain import print_retraining
 from harvester.commands.collect import print_harvest
-from harvester.console import JsonOption, log, print_json
+from harvester.common.console import JsonOption, log, print_json
 
 app = typer.Typer()
 

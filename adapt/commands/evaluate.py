@@ -7,7 +7,7 @@ import typer
 
 from adapt.commands.options import AuthorsOption, BandsOption, PartOption
 from adapt.models import load_model
-from harvester.console import JsonOption, log, print_json, print_table
+from harvester.common.console import JsonOption, log, print_json, print_table
 
 app = typer.Typer()
 

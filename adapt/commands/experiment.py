@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from adapt.commands.options import AuthorsOption, BandsOption, JobsOption
-from adapt.experiments.settings import Grid, Name, Settings
-from harvester.console import (
+from adapt.experiments.settings import ExperimentSettings, Extent, Name
+from harvester.common.console import (
     DEFAULT_WORKSPACE,
     ClusterOption,
     JsonOption,
@@ -18,7 +18,7 @@ from harvester.console import (
     print_json,
     print_table,
 )
-from harvester.workers import on_cluster
+from harvester.common.workers import on_cluster
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ def experiment(
     """
     from adapt.experiments.run import run_experiment
 
-    grid = Grid(
+    grid = Extent(
         kinds=_names(kind),
         strategies=_names(strategy),
         sizes=tuple(size or ()),
@@ -103,7 +103,7 @@ def experiment(
         test_sentences=test_sentences or 0,
     )
     neural = {"embeddings": embeddings, "epochs": epochs}
-    settings = Settings(
+    settings = ExperimentSettings(
         name,
         tuple(source),
         tuple(target or ()),
@@ -128,14 +128,14 @@ def _names(given: list[str] | None) -> tuple[Any, ...]:
 
 
 def _show(results: Results, out: Path) -> None:
-    from adapt.experiments.writing import REPORT, Sheet
+    from adapt.experiments.writing import REPORT, PrintedTable
 
     for section in results.sections:
         for table in section.tables:
             if table.answer:
                 print(f"{table.title} {table.answer}")
             else:
-                sheet = Sheet.of(table)
+                sheet = PrintedTable.of(table)
                 title = f"{section.heading}. {table.title}"
                 print_table(title, sheet.header, [[c.text for c in row] for row in sheet.rows])
         print()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from harvester.console import (
+from harvester.common.console import (
     DEFAULT_WORKSPACE,
     JsonOption,
     WorkspaceOption,
@@ -59,12 +59,12 @@ def export(
 
     Example: harvest export corpus --format parquet --by gender
     """
-    from adapt.export import Settings, export
+    from adapt.workspace.export import ExportSettings, export
 
     if everything and sample is not None:
         raise InputError("give --sample or --all, not both")
     name = None if everything else "current" if sample is None else sample
-    settings = Settings(name, file_format, by, bands, not no_text, shard_size)
+    settings = ExportSettings(name, file_format, by, bands, not no_text, shard_size)
     manifest = export(Workspace(workspace), folder, settings, tagger=tagger, splitter=splitter)
     if as_json:
         print_json(manifest)

@@ -5,8 +5,8 @@ from typing import Annotated
 import msgspec
 import typer
 
-from adapt import forgetting
-from harvester.console import DEFAULT_WORKSPACE, JsonOption, WorkspaceOption, print_json
+from adapt.workspace import forgetting
+from harvester.common.console import DEFAULT_WORKSPACE, JsonOption, WorkspaceOption, print_json
 from harvester.workspace import Workspace
 
 app = typer.Typer()
@@ -44,7 +44,7 @@ def forget(
 
     Example: harvest forget --older-than 24 --dry-run
     """
-    request = forgetting.Request(
+    request = forgetting.ErasureRequest(
         tuple(post or ()), tuple(author or ()), before, older_than, include_gold, dry_run
     )
     erasure = forgetting.forget(Workspace(workspace), request)

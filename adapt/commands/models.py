@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from adapt.documents import Task
-from harvester.console import (
+from adapt.text.documents import Task
+from harvester.common.console import (
     DEFAULT_WORKSPACE,
     JsonOption,
     WorkspaceOption,
@@ -14,7 +14,7 @@ from harvester.console import (
     print_json,
     print_table,
 )
-from harvester.dates import format_instant
+from harvester.common.dates import format_instant
 from harvester.workspace import Workspace
 
 app = typer.Typer(name="models")

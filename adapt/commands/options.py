@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from adapt.documents import Task
 from adapt.models import load_model
 from adapt.models.base import Model
+from adapt.text.documents import Task
 from harvester.errors import InputError
 from harvester.workspace import Workspace
 

@@ -7,7 +7,7 @@ from typing import Annotated, cast
 import typer
 
 from adapt.models.base import Parser, Splitter
-from harvester.console import DEFAULT_WORKSPACE, WorkspaceOption, log
+from harvester.common.console import DEFAULT_WORKSPACE, WorkspaceOption, log
 from harvester.errors import InputError
 
 app = typer.Typer()
@@ -36,9 +36,9 @@ def parse(
 
     Example: harvest parse posts.jsonl --model my-parser > posts.mrg
     """
-    from adapt import parsing
     from adapt.commands.options import choose_model
     from adapt.models.parser.trees import is_flat
+    from adapt.pipeline import streaming
 
     if not model and not group:
         raise InputError(
@@ -48,7 +48,7 @@ def parse(
     parser = cast(Parser, choose_model("parser", model, group, workspace))
     splitter = cast(Splitter, choose_model("splitter", None, group, workspace))
     sentences = flat = 0
-    for trees in parsing.parse_file(file, parser, splitter):
+    for trees in streaming.parse_file(file, parser, splitter):
         sys.stdout.buffer.write("\n".join([*trees, ""]).encode())
         sys.stdout.buffer.flush()
         sentences += len(trees)

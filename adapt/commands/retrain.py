@@ -9,8 +9,8 @@ import msgspec
 import typer
 
 from adapt.commands.options import BandsOption, JobsOption
-from adapt.retrain.settings import Settings
-from harvester.console import (
+from adapt.retrain.settings import RetrainSettings
+from harvester.common.console import (
     DEFAULT_WORKSPACE,
     ClusterOption,
     JsonOption,
@@ -18,15 +18,15 @@ from harvester.console import (
     print_json,
     print_table,
 )
+from harvester.common.workers import on_cluster
 from harvester.errors import InputError
-from harvester.workers import on_cluster
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
     from adapt.retrain.results import Retrained, TaskResult
 
 app = typer.Typer()
-_DEFAULT = Settings()
+_DEFAULT = RetrainSettings()
 
 
 @app.command()
@@ -95,12 +95,14 @@ def retrain(
 
     chosen = {"task": task or _DEFAULT.tasks, "by": by or _DEFAULT.by}
     try:
-        named = msgspec.convert({k: [v.lower() for v in vs] for k, vs in chosen.items()}, Settings)
+        named = msgspec.convert(
+            {k: [v.lower() for v in vs] for k, vs in chosen.items()}, RetrainSettings
+        )
     except msgspec.ValidationError:
         raise InputError(
             "--task takes tagger, splitter or parser, and --by takes gender, age or crossed"
         ) from None
-    settings = Settings(
+    settings = RetrainSettings(
         tasks=named.tasks,
         by=named.by,
         bands=bands,

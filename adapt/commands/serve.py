@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from harvester.console import DEFAULT_WORKSPACE, WorkspaceOption
+from harvester.common.console import DEFAULT_WORKSPACE, WorkspaceOption
 from harvester.errors import MissingExtra
 from harvester.workspace import Workspace
 

@@ -9,8 +9,8 @@ import typer
 
 from adapt.commands.options import choose_model
 from adapt.models.base import Splitter
-from adapt.passages import Passage, open_input
-from harvester.console import DEFAULT_WORKSPACE, WorkspaceOption
+from adapt.pipeline.passages import SplitPassage, open_input
+from harvester.common.console import DEFAULT_WORKSPACE, WorkspaceOption
 
 app = typer.Typer()
 
@@ -44,7 +44,7 @@ def split(
     sys.stdout.buffer.flush()
 
 
-def _lines(passage: Passage) -> bytes:
+def _lines(passage: SplitPassage) -> bytes:
     if passage.line is None:
         return "\n".join([*passage.sentence_texts(), ""]).encode()
     known_as = {} if passage.id is None else {"id": passage.id}

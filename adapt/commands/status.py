@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING
 import typer
 from msgspec.structs import asdict, astuple
 
-from harvester.console import (
+from harvester.common.console import (
     DEFAULT_WORKSPACE,
     JsonOption,
     WorkspaceOption,
     print_json,
     print_table,
 )
-from harvester.dates import format_instant
-from harvester.store import Run
+from harvester.common.dates import format_instant
+from harvester.corpus.store import Run
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
-    from adapt.status import Status
+    from adapt.workspace.status import Status
 
 app = typer.Typer()
 
@@ -31,7 +31,7 @@ def status(workspace: WorkspaceOption = DEFAULT_WORKSPACE, as_json: JsonOption =
 
     Example: harvest status
     """
-    from adapt.status import status as read_status
+    from adapt.workspace.status import status as read_status
 
     state = read_status(Workspace(workspace))
     if as_json:

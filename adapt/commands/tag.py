@@ -7,7 +7,7 @@ from typing import Annotated, cast
 import typer
 
 from adapt.models.base import Splitter, Tagger
-from harvester.console import DEFAULT_WORKSPACE, WorkspaceOption
+from harvester.common.console import DEFAULT_WORKSPACE, WorkspaceOption
 
 app = typer.Typer()
 
@@ -40,11 +40,11 @@ def tag(
 
     Example: harvest tag posts.jsonl > posts.conllu
     """
-    from adapt import tagging
     from adapt.commands.options import choose_model
+    from adapt.pipeline import streaming
 
     tagger = cast(Tagger, choose_model("tagger", model, group, workspace))
     chosen = choose_model("splitter", splitter, None if splitter else group, workspace)
-    for piece in tagging.tag_file(file, tagger, cast(Splitter, chosen)):
+    for piece in streaming.tag_file(file, tagger, cast(Splitter, chosen)):
         sys.stdout.buffer.write(piece.encode())
     sys.stdout.buffer.flush()

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from adapt.commands.options import AuthorsOption, BandsOption, PartOption
-from adapt.documents import Task
 from adapt.models import KINDS
+from adapt.text.documents import Task
 from harvester.commands.author import train_author_command
-from harvester.console import JsonOption, SeedOption, log, print_json
+from harvester.common.console import JsonOption, SeedOption, log, print_json
 
 app = typer.Typer(name="train", help="Train or adapt a model.", no_args_is_help=True)
 

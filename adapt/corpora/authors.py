@@ -12,10 +12,10 @@ from unicodedata import normalize
 from msgspec.structs import replace
 
 from adapt.corpora.layout import file_id
-from adapt.documents import Document
-from harvester.console import log
+from adapt.text.documents import Document
+from harvester.common.console import log
+from harvester.common.files import NoHeader, csv_rows, open_text
 from harvester.errors import InputError
-from harvester.files import NoHeader, csv_rows, open_text
 
 _GENDERS = {
     "female": ("f", "w", "woman", "women"),

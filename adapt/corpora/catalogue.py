@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from harvester.common.files import DAMAGED, atomic_folder
 from harvester.errors import InputError, TryAgain
-from harvester.files import DAMAGED, atomic_folder
 
 HOST = "https://github.com"
 TIMEOUT_SECONDS = 60

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from adapt.corpora.authors import describe_author, describes_someone, field_name
 from adapt.corpora.layout import PARAGRAPH_BREAK, Line, file_id, lay_out
-from adapt.documents import Document
+from adapt.text.documents import Document
 from harvester.errors import InputError
 
 ID, FORM, UPOS, XPOS, MISC, COLUMNS = 0, 1, 3, 4, 9, 10

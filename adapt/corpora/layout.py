@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from adapt.documents import Document, Sentence
+from adapt.text.documents import Document, Sentence
 
 PARAGRAPH_BREAK = "\n\n"
 

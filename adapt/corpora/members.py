@@ -7,8 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
-from harvester.errors import InputError
-from harvester.files import (
+from harvester.common.files import (
     COMPRESSED_SUFFIXES,
     STDIN,
     as_text,
@@ -18,6 +17,7 @@ from harvester.files import (
     plain_suffix,
     reading,
 )
+from harvester.errors import InputError
 
 MAX_BYTES = 2**30  # unpacked; a corpus is held in memory, and OntoNotes is a twentieth of this
 

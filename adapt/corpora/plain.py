@@ -11,9 +11,9 @@ from adapt.corpora.authors import describe_author, field_name
 from adapt.corpora.brown import as_penn, is_brown
 from adapt.corpora.layout import PARAGRAPH_BREAK, Line, file_id, lay_out
 from adapt.corpora.trees import unescape
-from adapt.documents import Document, Sentence, Span
+from adapt.text.documents import Document, Sentence, Span
+from harvester.common.files import json_records, typed
 from harvester.errors import InputError
-from harvester.files import json_records, typed
 
 _CHUNK_MARKS = ("[", "]")
 

@@ -14,10 +14,10 @@ from adapt.corpora.layout import file_id
 from adapt.corpora.members import members
 from adapt.corpora.plain import read_sentences, read_tagged, read_texts, tagged_words
 from adapt.corpora.trees import read_trees
-from adapt.documents import Document, Sentence, Task
-from harvester.console import log
+from adapt.text.documents import Document, Sentence, Task
+from harvester.common.console import log
+from harvester.common.files import display_name, plain_suffix
 from harvester.errors import InputError
-from harvester.files import display_name, plain_suffix
 
 Paths = str | Path | Iterable[str | Path]
 

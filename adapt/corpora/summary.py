@@ -6,7 +6,7 @@ from typing import Self
 
 import msgspec
 
-from adapt.documents import Document, sentences_of
+from adapt.text.documents import Document, sentences_of
 from harvester.groups import Groups, median_year
 
 

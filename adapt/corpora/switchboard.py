@@ -10,9 +10,9 @@ from adapt.corpora.authors import describe_author
 from adapt.corpora.layout import Line, lay_out
 from adapt.corpora.plain import tagged_line, tagged_words
 from adapt.corpora.trees import tree_line
-from adapt.documents import Document
+from adapt.text.documents import Document
+from harvester.common.files import csv_rows
 from harvester.errors import InputError
-from harvester.files import csv_rows
 
 CALL_SUFFIX = ".utt.csv"
 METADATA = "swda-metadata.csv"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sys import intern
 
 from adapt.corpora.layout import Line, file_id, lay_out
-from adapt.documents import Document
+from adapt.text.documents import Document
 from harvester.errors import InputError
 
 MAX_DEPTH = 200

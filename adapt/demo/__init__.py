@@ -10,16 +10,16 @@ from adapt.annotation.importing import Imported, import_documents
 from adapt.annotation.plan import Plan
 from adapt.corpora.layout import lay_out
 from adapt.corpora.plain import tagged_line, tagged_words
-from adapt.documents import Document
-from adapt.export import Settings, export
-from adapt.forgetting import erase_derived
 from adapt.retrain.results import Retrained
 from adapt.retrain.run import retrain
-from harvester.collect import Harvest, Request, collect
-from harvester.console import log
+from adapt.text.documents import Document
+from adapt.workspace.export import ExportSettings, export
+from adapt.workspace.forgetting import erase_derived
+from harvester.collect import HarvestResult, Request, collect
+from harvester.common.console import log
+from harvester.corpus.key import Key
 from harvester.errors import InputError
 from harvester.export.manifest import Manifest
-from harvester.key import Key
 from harvester.sampling import frozen_groups
 from harvester.sources.base import Selection
 from harvester.workspace import Workspace
@@ -37,7 +37,7 @@ _MARKER = "INVENTED.txt"
 class Demo(NamedTuple):
     workspace: Path
     export: Path
-    harvested: Harvest
+    harvested: HarvestResult
     exported: Manifest
     gold: Imported
     retrained: Retrained
@@ -55,7 +55,7 @@ def run_demo(folder: Path) -> Demo:
     request = Request(Selection.of(["relationships"]), (POSTS,), reread=True)
     harvested = collect(workspace, request, erase_derived)
     log("2/4 Exporting the balanced sample")
-    exported = export(workspace, shards, Settings(by="gender"))
+    exported = export(workspace, shards, ExportSettings(by="gender"))
     log("3/4 Importing gold")
     with workspace.open() as db:
         key = workspace.key(db)

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from adapt.documents import Document, Task
 from adapt.models import model_class
 from adapt.models.base import Model
 from adapt.scoring import compare
@@ -20,9 +19,10 @@ from adapt.scoring.evaluation import confusions
 from adapt.scoring.scores import Counts
 from adapt.scoring.universal import with_universal_tags
 from adapt.strategies import train_model
-from harvester.console import log, progress
-from harvester.files import atomic_file
-from harvester.workers import spread
+from adapt.text.documents import Document, Task
+from harvester.common.console import log, progress
+from harvester.common.files import atomic_file
+from harvester.common.workers import spread
 
 _PACKAGES = ("cohort-harvest", "nltk", "numba", "numpy", "scipy")
 

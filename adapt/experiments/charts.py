@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Plot
 
+from adapt.comparison.plots import COLOURS, MARKERS, WIDTH, styled
 from adapt.experiments.results import Chart, Series
-from adapt.report.plots import COLOURS, MARKERS, WIDTH, styled
 
 PANEL_HEIGHT = 2.6  # inches
 LETTERS = 70  # of labels that fit across the plot without a slant

@@ -12,10 +12,10 @@ from adapt.annotation.parts import part_of
 from adapt.corpora import read_corpus
 from adapt.corpora.authors import with_authors
 from adapt.corpora.summary import corpus_groups
-from adapt.documents import Document, Sentence, Task, draw_sentences, fingerprint
 from adapt.experiments.division import divide
-from adapt.experiments.settings import Settings
+from adapt.experiments.settings import ExperimentSettings
 from adapt.scoring.universal import has_universal_tags
+from adapt.text.documents import Document, Sentence, Task, draw_sentences, fingerprint
 from harvester.errors import InputError
 from harvester.groups import Groups
 from harvester.sampling import frozen_groups
@@ -54,7 +54,11 @@ class Library:
     """
 
     def __init__(
-        self, settings: Settings, workspace: Workspace, source_share: float, target_share: float
+        self,
+        settings: ExperimentSettings,
+        workspace: Workspace,
+        source_share: float,
+        target_share: float,
     ) -> None:
         self._settings, self._workspace = settings, workspace
         self._paths: dict[str, Path] = {}

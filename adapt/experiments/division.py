@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from adapt.documents import Document, count_sentences, in_runs
-from adapt.retrain.gate import MIN_AUTHORS
+from adapt.comparison.gate import MIN_AUTHORS
+from adapt.text.documents import Document, count_sentences, in_runs
 from harvester.groups import Groups
 
 PASSAGES = 100

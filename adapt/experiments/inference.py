@@ -10,9 +10,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, median, variance
 from typing import NamedTuple
 
+from adapt.comparison.gate import MIN_AUTHORS
 from adapt.experiments.results import DIFFERENCE, HOLM, REDUCTION, Labels, P, Row, Table
 from adapt.experiments.study import Runs
-from adapt.retrain.gate import MIN_AUTHORS
 from adapt.scoring import statistics
 from adapt.scoring.statistics import Estimate, Figure
 

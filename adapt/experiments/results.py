@@ -2,9 +2,9 @@
 
 import msgspec
 
-from adapt.documents import Task
-from adapt.experiments.settings import Settings
+from adapt.experiments.settings import ExperimentSettings
 from adapt.scoring.statistics import Figure
+from adapt.text.documents import Task
 
 Labels = dict[str, str | int]
 Value = Figure | float | int | str | None
@@ -64,6 +64,6 @@ class Results(msgspec.Struct, frozen=True):
     sections: list[Section]
     notes: list[str]
     corpora: list[CorpusFacts]
-    settings: Settings
+    settings: ExperimentSettings
     versions: dict[str, str]
     format: int = 1

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from adapt.documents import count_sentences
 from adapt.experiments.cells import Cache, versions
 from adapt.experiments.corpora import Library, Unsupported
 from adapt.experiments.definitions import DEFINITIONS
 from adapt.experiments.results import CorpusFacts, Results, Section
-from adapt.experiments.settings import Settings
+from adapt.experiments.settings import ExperimentSettings
 from adapt.experiments.study import Study
 from adapt.experiments.writing import write_results
 from adapt.models import KINDS, model_class
+from adapt.text.documents import count_sentences
 from harvester.errors import InputError
 from harvester.workspace import Workspace
 
@@ -21,7 +21,7 @@ CELLS = "cells"
 
 
 def run_experiment(
-    settings: Settings, out: Path, workspace: Workspace, *, jobs: int | None = None
+    settings: ExperimentSettings, out: Path, workspace: Workspace, *, jobs: int | None = None
 ) -> Results:
     """Resumes from the cells that `out` holds. The workspace is read only if no target is named."""
     settings, definition = settings.completed(), DEFINITIONS[settings.name]

@@ -6,9 +6,9 @@ from typing import Literal, Self
 import msgspec
 from msgspec.structs import asdict, replace
 
-from adapt.documents import Task
 from adapt.models import KINDS
 from adapt.retrain.settings import STRATEGIES
+from adapt.text.documents import Task
 from harvester.errors import InputError
 from harvester.groups import Groups
 
@@ -18,7 +18,7 @@ NEURAL = "bilstm-crf"
 EVERY_KIND = tuple(dict.fromkeys(kind for kinds in KINDS.values() for kind in kinds))
 
 
-class Grid(msgspec.Struct, frozen=True, omit_defaults=True):
+class Extent(msgspec.Struct, frozen=True, omit_defaults=True):
     """How much is tried. Sizes are in sentences, and a limit of 0 is none."""
 
     kinds: tuple[str, ...] = ()
@@ -35,10 +35,10 @@ class Grid(msgspec.Struct, frozen=True, omit_defaults=True):
         return replace(self, **given, **({"boundary_sizes": ()} if other.sizes else {}))
 
 
-_QUICK = Grid(("fast", "pcfg"), repeats=3, source_sentences=15_000, test_sentences=10_000)
+_QUICK = Extent(("fast", "pcfg"), repeats=3, source_sentences=15_000, test_sentences=10_000)
 # The neural tagger takes hours a cell without a GPU, so it runs only when it is named.
-_FULL = Grid(tuple(kind for kind in EVERY_KIND if kind != NEURAL), repeats=5)
-_GRIDS: dict[Name, tuple[Grid, Grid]] = {
+_FULL = Extent(tuple(kind for kind in EVERY_KIND if kind != NEURAL), repeats=5)
+_GRIDS: dict[Name, tuple[Extent, Extent]] = {
     "cross-domain": (_QUICK, _FULL),
     "amount": (
         replace(_QUICK, strategies=STRATEGIES, sizes=(100, 500)),
@@ -68,13 +68,13 @@ _GRIDS: dict[Name, tuple[Grid, Grid]] = {
 }
 
 
-class Settings(msgspec.Struct, frozen=True):
+class ExperimentSettings(msgspec.Struct, frozen=True):
     name: Name
     source: tuple[Path, ...]  # each is a corpus of its own
     target: tuple[Path, ...] = ()  # with none, the workspace's gold
     tasks: tuple[Task, ...] = ()  # with none, those of the paper that the corpora support
     full: bool = False
-    grid: Grid = Grid()  # whatever is set here replaces that part of the quick or full grid
+    grid: Extent = Extent()  # whatever is set here replaces that part of the quick or full grid
     seed: int = 0
     authors: Path | None = None
     bands: str | None = None

@@ -8,13 +8,13 @@ from typing import NamedTuple, Self, TypeVar
 import msgspec
 import numpy as np
 
-from adapt.documents import Document, Task, count_sentences, draw_sentences
 from adapt.experiments.cells import Base, Cache, Cell, Outcome, Test, pack, unpack
 from adapt.experiments.corpora import Corpus
-from adapt.experiments.settings import NEURAL, Settings
+from adapt.experiments.settings import NEURAL, ExperimentSettings
 from adapt.models import KINDS, model_class
 from adapt.scoring import Score
 from adapt.scoring.universal import with_universal_tags
+from adapt.text.documents import Document, Task, count_sentences, draw_sentences
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -53,7 +53,7 @@ class Runs(NamedTuple):
 @dataclass
 class Study:
     task: Task
-    settings: Settings
+    settings: ExperimentSettings
     cache: Cache
     sources: list[Corpus]
     targets: list[Corpus]

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import msgspec
 
+from adapt.comparison.pages import render
+from adapt.comparison.plots import as_data_url
 from adapt.experiments.charts import draw
 from adapt.experiments.results import DIFFERENCE, REDUCTION, Chart, Results, Section, Table, Value
-from adapt.report.pages import render
-from adapt.report.plots import as_data_url
 from adapt.scoring.statistics import Figure
-from harvester.files import atomic_file
+from harvester.common.files import atomic_file
 
 REPORT = "report.html"
 _FORMULA = re.compile(r"^(?=\s*[-=+@])")  # a corpus's name or a tag may look like one
@@ -42,7 +42,7 @@ class Shown(NamedTuple):
     interval: str = ""
 
 
-class Sheet(NamedTuple):
+class PrintedTable(NamedTuple):
     """A table as readers see it."""
 
     header: list[str]
@@ -50,7 +50,7 @@ class Sheet(NamedTuple):
     words: list[bool]  # for each column, whether it holds words and so aligns left
 
     @classmethod
-    def of(cls, table: Table) -> "Sheet":
+    def of(cls, table: Table) -> "PrintedTable":
         header, rows = _grid(table)
         words = [
             any(isinstance(value, str) for value in column) for column in zip(*rows, strict=True)
@@ -73,9 +73,9 @@ def write_results(results: Results, out: Path) -> None:
     _write(out / "results.json", msgspec.json.format(msgspec.json.encode(results, enc_hook=str)))
 
 
-def _tables(section: Section, folder: Path, stem: str) -> Iterator[tuple[Table, Sheet, str]]:
+def _tables(section: Section, folder: Path, stem: str) -> Iterator[tuple[Table, PrintedTable, str]]:
     for table in section.tables:
-        name, sheet = f"{stem}-{table.name}", Sheet.of(table)
+        name, sheet = f"{stem}-{table.name}", PrintedTable.of(table)
         caption = f"{section.heading}. {table.title}"
         _write(folder / f"{name}.csv", _csv(table).encode())
         _write(folder / f"{name}.tex", _latex(sheet, caption, name).encode())
@@ -133,7 +133,7 @@ def _csv(table: Table) -> str:
     return text.getvalue()
 
 
-def _latex(sheet: Sheet, caption: str, label: str) -> str:
+def _latex(sheet: PrintedTable, caption: str, label: str) -> str:
     def cell(shown: Shown) -> str:
         text, interval = (part.translate(_LATEX) for part in shown)
         return rf"{text} {{\scriptsize ({interval})}}" if interval else text

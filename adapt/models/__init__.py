@@ -4,8 +4,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from adapt.documents import Task
 from adapt.models.base import Model
+from adapt.text.documents import Task
 from classifier.model_folder import read_model
 from harvester.errors import InputError
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 from msgspec.structs import replace
 
-from adapt.documents import Document, Sentence, Span, Task, sentences_of, with_sentences
+from adapt.text.documents import Document, Sentence, Span, Task, sentences_of, with_sentences
 from classifier.model_folder import Arrays, Container, write_model
 
 Words = Sequence[str]

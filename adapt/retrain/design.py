@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from adapt.retrain.gold import DividedGold
 from adapt.retrain.results import EVERYONE, OPPOSITE, OWN, POOLED, RAREST
-from adapt.retrain.settings import Settings
+from adapt.retrain.settings import RetrainSettings
 from adapt.retrain.trials import Recipe
 
 _FROM_TEXT = {"distill": "distilled", "self-train": "self-trained"}
@@ -29,7 +29,7 @@ class Design:
 def design(
     gold: DividedGold,
     names: Sequence[str],
-    settings: Settings,
+    settings: RetrainSettings,
     unknown_words: Mapping[str, float],
     with_text: Collection[str],
     text_strategy: str | None,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
-from adapt.retrain.gate import MIN_AUTHORS
+from adapt.comparison.gate import MIN_AUTHORS
 from adapt.retrain.results import AFTER, BEFORE, EVERYONE, NONE, OWN, POOLED, Gap
 from adapt.scoring import Score, statistics
 from adapt.scoring.statistics import Figure

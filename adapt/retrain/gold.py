@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 
 from adapt.annotation.parts import PARTS, Part, part_of
-from adapt.documents import Document, count_sentences
 from adapt.retrain.results import EVERYONE
 from adapt.scoring import Score
+from adapt.text.documents import Document, count_sentences
 from harvester.groups import Groups
 
 

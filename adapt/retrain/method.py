@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adapt.corpora import read_gold
-from adapt.documents import Document, Task
 from adapt.models import load_model, model_class
 from adapt.models.base import Model
 from adapt.registry import Registry
 from adapt.retrain.gold import DividedGold
-from adapt.retrain.settings import Settings
+from adapt.retrain.settings import RetrainSettings
 from adapt.strategies import check_strategy, train_model
-from harvester.console import log
+from adapt.text.documents import Document, Task
+from harvester.common.console import log
 from harvester.errors import InputError
 
 
@@ -28,7 +28,9 @@ class Method(NamedTuple):
     cache: Path | None = None
 
 
-def method_for(task: Task, settings: Settings, registry: Registry, gold: DividedGold) -> Method:
+def method_for(
+    task: Task, settings: RetrainSettings, registry: Registry, gold: DividedGold
+) -> Method:
     """Loads or trains the task's base model, having first refused what cannot work."""
     parents, teacher = [], None
     if settings.teacher and task == "tagger":
@@ -59,7 +61,7 @@ def method_for(task: Task, settings: Settings, registry: Registry, gold: Divided
     )
 
 
-def _start(task: Task, settings: Settings) -> tuple[Path, Model]:
+def _start(task: Task, settings: RetrainSettings) -> tuple[Path, Model]:
     given = {model.task: (path, model) for path in settings.base for model in [load_model(path)]}
     if len(given) < len(settings.base) or set(given) - set(settings.tasks):
         raise InputError("--from takes one model for each task of the run; check it and --task")

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from adapt.documents import Task
+from adapt.comparison.gate import MIN_AUTHORS, Contest, Ruling, judge
 from adapt.registry import POOLED, Registry
-from adapt.retrain.gate import MIN_AUTHORS, Contest, Ruling, judge
 from adapt.retrain.gold import DividedGold
 from adapt.retrain.results import EVERYONE, Decision, Verdict
 from adapt.retrain.trials import Recipe, Trial
 from adapt.scoring import Score, score
 from adapt.scoring.statistics import ALPHA, Figure
+from adapt.text.documents import Task
 
 Candidates = Mapping[str, Mapping[str, Recipe]]
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 import msgspec
 
-from adapt.documents import Task
 from adapt.scoring.statistics import Figure
+from adapt.text.documents import Task
 
 EVERYONE = "all"
 

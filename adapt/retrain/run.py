@@ -12,19 +12,19 @@ import msgspec
 from adapt.annotation.batches import queue_batch
 from adapt.annotation.gold import load_gold
 from adapt.corpora.summary import corpus_groups
-from adapt.documents import Document, Task, fingerprint
 from adapt.models import SHIPPED, load_model
 from adapt.models.base import Tagger
 from adapt.registry import KNOWN_GROUPS, LAST_INPUTS, Registry
-from adapt.report.retraining import write_report
 from adapt.retrain.gold import DividedGold
 from adapt.retrain.method import method_for
 from adapt.retrain.promotion import promoted_names
+from adapt.retrain.report import write_report
 from adapt.retrain.results import Retrained
-from adapt.retrain.settings import Settings
+from adapt.retrain.settings import RetrainSettings
 from adapt.retrain.task import Context, retrain_task
 from adapt.retrain.text import WORDS_FOR_RATES, HarvestedText, unknown_rate
-from harvester import store
+from adapt.text.documents import Document, Task, fingerprint
+from harvester.corpus import store
 from harvester.groups import Groups
 from harvester.sampling import frozen_groups
 from harvester.workspace import Workspace
@@ -36,7 +36,7 @@ Gold = Mapping[Task, Sequence[Document]]
 
 def retrain(
     workspace: Workspace,
-    settings: Settings = Settings(),  # noqa: B008 (frozen)
+    settings: RetrainSettings = RetrainSettings(),  # noqa: B008 (frozen)
     *,
     force: bool = False,
     jobs: int | None = None,
@@ -82,7 +82,7 @@ def retrain(
     return msgspec.structs.replace(result, report=report)
 
 
-def _groups(workspace: Workspace, settings: Settings, gold: Gold) -> Groups:
+def _groups(workspace: Workspace, settings: RetrainSettings, gold: Gold) -> Groups:
     if settings.bands:
         return Groups.from_bands(settings.bands)
     groups = frozen_groups(workspace, settings.split_year)
@@ -93,7 +93,7 @@ def _groups(workspace: Workspace, settings: Settings, gold: Gold) -> Groups:
     return frozen_groups(workspace, outside.bands[-1].first)
 
 
-def _digest(settings: Settings, groups: Groups, gold: Gold) -> str:
+def _digest(settings: RetrainSettings, groups: Groups, gold: Gold) -> str:
     """Changes with the settings, the gold, the files that the settings name, and the tool."""
     named = (*settings.source, *settings.base, *filter(None, [settings.teacher]), *SHIPPED.values())
     inputs = [

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import msgspec
 
-from adapt.documents import Task
+from adapt.text.documents import Task
 from harvester.errors import InputError
 from harvester.groups import Axis, Groups
 
@@ -15,7 +15,7 @@ TEXT_STRATEGIES = ("self-train", "distill")
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 
 
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class RetrainSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     tasks: tuple[Task, ...] = msgspec.field(name="task", default=("tagger", "splitter"))
     by: tuple[Axis, ...] = ("gender", "age")
     bands: str | None = None  # in place of old and young

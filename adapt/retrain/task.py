@@ -10,16 +10,16 @@ from adapt.retrain.gold import DividedGold
 from adapt.retrain.method import Method
 from adapt.retrain.promotion import Serving, promote
 from adapt.retrain.results import AFTER, BEFORE, EVERYONE, NONE, GroupResult, TaskResult
-from adapt.retrain.settings import Settings
+from adapt.retrain.settings import RetrainSettings
 from adapt.retrain.teacher_cache import cache_path, caching
 from adapt.retrain.text import HarvestedText
 from adapt.retrain.trials import Assignment, Recipe, Trial, run_trial
 from adapt.scoring import Score, score, statistics
 from adapt.scoring.statistics import Figure
 from adapt.strategies.labelling import CHOICE
-from harvester.console import log, progress
+from harvester.common.console import log, progress
+from harvester.common.workers import spread
 from harvester.groups import Groups
-from harvester.workers import spread
 from harvester.workspace import Workspace
 
 
@@ -28,7 +28,7 @@ class Context:
     """What the tasks of one run share."""
 
     workspace: Workspace
-    settings: Settings
+    settings: RetrainSettings
     groups: Groups
     names: Sequence[str]
     text: HarvestedText

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from harvester import store
+from harvester.corpus import store
 from harvester.workspace import Workspace
 
 

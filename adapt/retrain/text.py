@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from adapt import tokenizer
 from adapt.annotation.parts import part_of
-from adapt.documents import Document, sentences_of
 from adapt.models.base import Tagger
 from adapt.retrain.results import EVERYONE
+from adapt.text import tokenizer
+from adapt.text.documents import Document, sentences_of
 from harvester.groups import Groups
 from harvester.workspace import Workspace
 
 WORDS_FOR_RATES = 50_000
 
 
-class _Post(NamedTuple):
+class _UnannotatedPost(NamedTuple):
     id: str
     words: int
 
@@ -22,7 +22,7 @@ class _Post(NamedTuple):
 class HarvestedText:
     def __init__(self, workspace: Workspace, groups: Groups, names: Sequence[str]) -> None:
         self.workspace = workspace
-        self._posts: dict[str, list[_Post]] = {name: [] for name in (EVERYONE, *names)}
+        self._posts: dict[str, list[_UnannotatedPost]] = {name: [] for name in (EVERYONE, *names)}
         with workspace.open() as db:
             rows = db.execute(
                 "SELECT id, coalesce(author, id), gender, birth_year, words, fingerprint "
@@ -40,7 +40,7 @@ class HarvestedText:
         for post_id, _, gender, birth_year, words, fingerprint in sorted(rows):
             if fingerprint not in held_out:
                 for name in (EVERYONE, *groups.of(gender, birth_year)):
-                    self._posts.get(name, []).append(_Post(post_id, words))
+                    self._posts.get(name, []).append(_UnannotatedPost(post_id, words))
 
     def without_reposts(self, gold: Sequence[Document]) -> list[Document]:
         """Leaves out adaptation gold from a post whose body a held-out author posted too."""

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from adapt.documents import Document, draw_sentences
 from adapt.models.base import Model
 from adapt.retrain.method import Method
 from adapt.scoring import Score, score
 from adapt.strategies import train_model
+from adapt.text.documents import Document, draw_sentences
 
 
 class Recipe(NamedTuple):

@@ -7,13 +7,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from adapt.annotation.tagset import is_penn
-from adapt.documents import Document, count_sentences, fingerprint, sentences_of
 from adapt.models.base import Model, Tagger
 from adapt.scoring import statistics
 from adapt.scoring.scores import METRIC, Score, compare, compare_boundaries
 from adapt.scoring.universal import has_universal_tags, with_universal_tags, with_upos
-from adapt.strategies import in_domains
+from adapt.text.documents import Document, count_sentences, fingerprint, sentences_of
+from adapt.text.domains import in_domains
+from adapt.text.tagset import is_penn
 from harvester.errors import InputError
 from harvester.groups import Groups
 

@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from adapt.documents import Document, Task
 from adapt.models.base import Model
+from adapt.text.documents import Document, Task
 
 Counts = tuple[int, int, int]  # matched, gold, predicted
 Outcome = tuple[Counts, list[bool]]

@@ -8,8 +8,8 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from adapt.documents import Document, sentences_of, with_sentences
-from adapt.upos import upos
+from adapt.text.documents import Document, sentences_of, with_sentences
+from adapt.text.upos import upos
 
 _PENN_TAGS_OF = {
     "ADJ": "JJ JJR JJS",

@@ -8,13 +8,13 @@ from fastapi import APIRouter, Request, Response
 from sqlite_utils import Database
 from starlette.concurrency import run_in_threadpool
 
-from adapt.annotation import desk
+from adapt.annotation import editing
 from adapt.annotation.checking import Written, annotator_name
 from adapt.annotation.gold import open_gold
 from adapt.annotation.items import DEFAULT_ANNOTATOR, State
-from adapt.annotation.tagset import TAGS
 from adapt.service.bodies import json_response, read_body
 from adapt.service.guard import PRIVATE
+from adapt.text.tagset import TAGS
 
 router = APIRouter(prefix=PRIVATE.rstrip("/"), include_in_schema=False)
 
@@ -36,14 +36,14 @@ def queue(request: Request, annotator: str = DEFAULT_ANNOTATOR) -> Response:
     items = []
     if request.app.state.workspace.exists():
         with _gold(request) as db:
-            items = desk.queue(db, annotator_name(annotator))
+            items = editing.queue(db, annotator_name(annotator))
     return json_response({"items": items, "tags": [tag._asdict() for tag in TAGS]})
 
 
 @router.get("/items/{item}")
 def read_item(request: Request, item: str, annotator: str = DEFAULT_ANNOTATOR) -> Response:
     with _gold(request) as db:
-        return json_response(desk.sheet(db, annotator_name(annotator), item))
+        return json_response(editing.sheet(db, annotator_name(annotator), item))
 
 
 @router.put("/items/{item}")
@@ -52,7 +52,7 @@ async def save_item(request: Request, item: str, annotator: str = DEFAULT_ANNOTA
 
     def save() -> None:
         with _gold(request) as db:
-            desk.save(db, annotator_name(annotator), item, work.state, work.sentences)
+            editing.save(db, annotator_name(annotator), item, work.state, work.sentences)
 
     await run_in_threadpool(save)
     return Response(status_code=204)

@@ -12,10 +12,10 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 
-from adapt.annotation.desk import NoSuchItem
+from adapt.annotation.editing import NoSuchItem
 from adapt.service import annotating, tagging
 from adapt.service.guard import Guard
-from adapt.service.serving import Serving
+from adapt.service.serving import ServingCache
 from classifier.model_folder import BadModel
 from harvester.errors import HarvestError, InputError
 from harvester.workspace import Workspace
@@ -35,7 +35,7 @@ def create_app(workspace: Workspace, token: str, loopback: bool = True) -> FastA
         redoc_url=None,
         lifespan=_lifespan,
     )
-    app.state.workspace, app.state.serving = workspace, Serving(workspace)
+    app.state.workspace, app.state.serving = workspace, ServingCache(workspace)
     app.include_router(tagging.router)
     app.get("/health")(health)
     app.include_router(annotating.router)

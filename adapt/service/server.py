@@ -9,7 +9,7 @@ import uvicorn
 from adapt.service.app import create_app
 from adapt.service.guard import is_loopback
 from adapt.service.tagging import tag_texts
-from harvester.console import log
+from harvester.common.console import log
 from harvester.errors import InputError, TryAgain
 from harvester.workspace import Workspace
 

@@ -4,12 +4,12 @@ import sqlite3
 import threading
 from functools import lru_cache
 
-from adapt.documents import Task
 from adapt.registry import Registry, Served
+from adapt.text.documents import Task
 from harvester.workspace import BUSY_TIMEOUT_SECONDS, Workspace
 
 
-class Serving:
+class ServingCache:
     """Remembers the registry's answers until anyone commits anything to the database.
 
     So the very next request sees a promotion or an erasure, which no timer could promise.

@@ -8,9 +8,9 @@ from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from adapt.models.base import Splitter, Tagger
-from adapt.pipeline import Pipeline, TaggedSentence
+from adapt.pipeline.texts import Pipeline, TaggedSentence
 from adapt.service.bodies import described, json_response, read_body
-from adapt.service.serving import Serving
+from adapt.service.serving import ServingCache
 
 MAX_TEXTS = 1000
 # Less takes a few milliseconds, and threads would lose more than that waiting for one another.
@@ -57,13 +57,13 @@ class SplitBatch(msgspec.Struct):
     results: list[Split]
 
 
-def tag_texts(serving: Serving, texts: list[str], group: str | None) -> list[Tagged]:
+def tag_texts(serving: ServingCache, texts: list[str], group: str | None) -> list[Tagged]:
     tagger, splitter = serving("tagger", group), serving("splitter", group)
     pipeline = Pipeline(cast(Tagger, tagger.model), cast(Splitter, splitter.model))
     return [Tagged(each, tagger.name, splitter.name) for each in pipeline.tag_texts(texts)]
 
 
-def split_texts(serving: Serving, texts: list[str], group: str | None) -> list[Split]:
+def split_texts(serving: ServingCache, texts: list[str], group: str | None) -> list[Split]:
     name, splitter = serving("splitter", group)
     return [
         Split([PlainSentence(text[start:end], start, end) for start, end in spans], name)
@@ -72,7 +72,7 @@ def split_texts(serving: Serving, texts: list[str], group: str | None) -> list[S
 
 
 async def _run(
-    work: Callable[[Serving, list[str], str | None], T],
+    work: Callable[[ServingCache, list[str], str | None], T],
     request: Request,
     texts: list[str],
     group: str | None,

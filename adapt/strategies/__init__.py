@@ -1,5 +1,5 @@
 """Ways to adapt a model to a target, written once for taggers, splitters and parsers."""
 
-from adapt.strategies.training import STRATEGIES, check_strategy, in_domains, train_model
+from adapt.strategies.training import STRATEGIES, check_strategy, train_model
 
-__all__ = ["STRATEGIES", "check_strategy", "in_domains", "train_model"]
+__all__ = ["STRATEGIES", "check_strategy", "train_model"]

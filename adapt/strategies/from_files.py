@@ -8,10 +8,10 @@ from typing import Any
 from adapt.corpora import read_corpus, read_gold
 from adapt.corpora.authors import with_authors
 from adapt.corpora.summary import corpus_groups
-from adapt.documents import Document, Task, draw_sentences
 from adapt.models import load_model, model_class
 from adapt.models.base import Model
 from adapt.strategies import check_strategy, train_model
+from adapt.text.documents import Document, Task, draw_sentences
 from harvester.errors import InputError
 
 

@@ -10,11 +10,11 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from adapt.documents import Document, Sentence, Task, sentences_of, with_sentences
 from adapt.models import load_model
 from adapt.models.base import Model, Tagger, Words
 from adapt.models.taggers.greedy import GreedyTagger
-from adapt.tokenizer import words
+from adapt.text.documents import Document, Sentence, Task, sentences_of, with_sentences
+from adapt.text.tokenizer import words
 from harvester.errors import InputError
 
 TEACHER_WORDS = 500_000

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from adapt.documents import Document, count_sentences, in_runs
 from adapt.models.base import Model
 from adapt.scoring import Score, compare, score
+from adapt.text.documents import Document, count_sentences, in_runs
 
 STEPS = (1.0, 0.3, 0.1)  # in order of preference
 FOLDS = 5

@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
-from adapt.documents import Document, count_sentences, provenance
 from adapt.models.base import Model
-from adapt.models.linear.learner import SOURCE, TARGET
 from adapt.models.taggers.greedy import GreedyTagger
 from adapt.strategies.labelling import CHOICE, TEACHER_WORDS, label, most_doubtful, prepare
 from adapt.strategies.step import choose_step
+from adapt.text.documents import Document, count_sentences, provenance
+from adapt.text.domains import SOURCE, TARGET, in_domains
 from harvester.errors import InputError
 from harvester.groups import Groups
 
@@ -142,14 +141,3 @@ def check_strategy(strategy: str, kind: type[Model], given: Collection[str]) -> 
             )
     if "unlabelled" in needed and "source" not in have and not kind.linear:
         raise InputError(f"{strategy} with {name} needs {_DESCRIPTIONS['source']}")
-
-
-def in_domains(documents: Documents, groups: Groups | None, corpus: str = TARGET) -> list[Document]:
-    """Marks each document with the domains that FEDA sees: its corpus, gender and age group."""
-
-    def domains(document: Document) -> tuple[str, ...]:
-        author = (document.gender, document.birth_year)
-        own = (groups.on("gender", *author), groups.on("age", *author)) if groups else ()
-        return tuple(dict.fromkeys(filter(None, (corpus, *own, *document.domains))))
-
-    return [replace(document, domains=domains(document)) for document in documents]

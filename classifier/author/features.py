@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from classifier.author.roles import FIRST_PERSON, Reading, Role, clashes
 from classifier.tokens.genders import UNKNOWN
-from classifier.tokens.grammar import REACH, Token
+from classifier.tokens.grammar import REACH, DemographicToken
 from classifier.tokens.people import PEOPLE, PREPOSITIONS, PRONOUNS, Person
 
 FEATURE_SET = 1  # stored in each model: weights mean nothing under other features
@@ -18,7 +18,9 @@ _UNATTACHED = {Role.LOOSE, Role.CLOSING, Role.IN_PASSING}
 _NAME = re.compile(r"""\b(?!(?:in|at|for|of) )[a-z]{2,},? ["“]?[A-Z][a-z]*["”]?,? ?\\?[(\[]?$""")
 
 
-def features(text: str, tokens: list[Token], readings: list[Reading]) -> Iterator[list[str]]:
+def features(
+    text: str, tokens: list[DemographicToken], readings: list[Reading]
+) -> Iterator[list[str]]:
     """Describes each token by its role, its neighbours, and the roles of the other tokens.
 
     `text` is as written, not folded: capitals tell names from other words.
@@ -52,7 +54,7 @@ def features(text: str, tokens: list[Token], readings: list[Reading]) -> Iterato
         yield found
 
 
-def _is_displaced(token: Token, claims: set[tuple[int | None, str]]) -> bool:
+def _is_displaced(token: DemographicToken, claims: set[tuple[int | None, str]]) -> bool:
     """Whether the tokens after "I" or "my" say something else than this one."""
     if len(claims) > 1:
         return True
@@ -61,7 +63,7 @@ def _is_displaced(token: Token, claims: set[tuple[int | None, str]]) -> bool:
     return not completes and (age, gender) != (token.youngest, token.gender)
 
 
-def _thesis_features(token: Token, right: list[str]) -> Iterator[str]:
+def _thesis_features(token: DemographicToken, right: list[str]) -> Iterator[str]:
     """The three features of Morini (2019)."""
     if token.owner.kind in ("self", "my"):
         yield "follows I, me or my"
@@ -71,7 +73,9 @@ def _thesis_features(token: Token, right: list[str]) -> Iterator[str]:
         yield "next to a person noun"
 
 
-def _surroundings(token: Token, role: Role, left: list[str], right: list[str]) -> Iterator[str]:
+def _surroundings(
+    token: DemographicToken, role: Role, left: list[str], right: list[str]
+) -> Iterator[str]:
     mentioned = "nobody"
     for distance, word in enumerate(reversed(left)):
         person = PEOPLE.get(word) or (Person(PRONOUNS[word], "any") if word in PRONOUNS else None)

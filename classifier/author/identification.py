@@ -11,7 +11,7 @@ from classifier.author.model import AuthorModel, shipped_model
 from classifier.author.roles import Role, read_roles
 from classifier.tokens.folding import fold
 from classifier.tokens.genders import UNKNOWN, binary_side
-from classifier.tokens.grammar import REACH, AgeRange, Token, tokens_in
+from classifier.tokens.grammar import REACH, AgeRange, DemographicToken, tokens_in
 
 ADULT_AGE = 18
 _OLDEST_PUPIL = 19
@@ -51,14 +51,14 @@ class Identification(msgspec.Struct):
     stated_in: str | None = None  # "title" or "body": where the age is, or failing that the gender
     minor: bool = False  # the author may be under 18; set on abstention too
     abstained: str | None = None
-    tokens: list[Token] = []  # those of the title
+    tokens: list[DemographicToken] = []  # those of the title
 
 
 class _Statement(msgspec.Struct):
     """What a title alone, or a body alone, says."""
 
     author: Identification
-    doubtful: list[Token] = []  # tokens that were not chosen and yet may be the author's
+    doubtful: list[DemographicToken] = []  # tokens that were not chosen and yet may be the author's
     first_person: bool = False  # the age hangs on "I" or "my", and not on custom
     at_school: bool = False  # "I'm in high school"
     maybe_minor: bool = False  # an age under 18 may be the author's
@@ -163,7 +163,7 @@ def _read(written: str, place: str, model: AuthorModel) -> _Statement:
     )
 
 
-def _unquoted(text: str, tokens: list[Token]) -> list[Token]:
+def _unquoted(text: str, tokens: list[DemographicToken]) -> list[DemographicToken]:
     """Leaves out what other people say of themselves."""
     quoted = bytearray(len(text))
     for match in _QUOTATION.finditer(text):
@@ -180,13 +180,13 @@ def _unquoted(text: str, tokens: list[Token]) -> list[Token]:
 
 
 def _choose(
-    author: Identification, candidates: list[tuple[float, Token, Role]], threshold: float
-) -> list[Token]:
+    author: Identification, candidates: list[tuple[float, DemographicToken, Role]], threshold: float
+) -> list[DemographicToken]:
     """Fills in the author from the likeliest token and those that add to it, if sure enough."""
     candidates.sort(key=lambda candidate: -candidate[0])
     found = Identification(gender=UNKNOWN)
     best, rival_odds = candidates[0][0], 0.0
-    chosen: list[Token] = []
+    chosen: list[DemographicToken] = []
     for odds, token, role in candidates:
         if not chosen or _agree(found, token):
             if not chosen or odds / (1 + odds) >= threshold:
@@ -204,17 +204,17 @@ def _choose(
     return chosen
 
 
-def _any_minor(tokens: list[Token]) -> bool:
+def _any_minor(tokens: list[DemographicToken]) -> bool:
     return any((token.youngest or ADULT_AGE) < ADULT_AGE for token in tokens)
 
 
-def _agree(author: Identification, more: Identification | Token) -> bool:
+def _agree(author: Identification, more: Identification | DemographicToken) -> bool:
     sides = {binary_side(gender) for gender in (author.gender, more.gender) if gender} - {UNKNOWN}
     known, added = _years(author), _years(more)
     return len(sides) < 2 and not (known and added and (known[0] > added[1] or added[0] > known[1]))
 
 
-def _add(author: Identification, more: Identification | Token) -> None:
+def _add(author: Identification, more: Identification | DemographicToken) -> None:
     """Keeps the more exact of two statements that agree."""
     if author.gender == UNKNOWN or (more.gender or "").startswith("trans"):
         author.gender = more.gender
@@ -222,7 +222,7 @@ def _add(author: Identification, more: Identification | Token) -> None:
         author.age, author.age_range = more.age, more.age_range
 
 
-def _years(stated: Identification | Token) -> tuple[int, int] | None:
+def _years(stated: Identification | DemographicToken) -> tuple[int, int] | None:
     if stated.age_range:
         return stated.age_range[0], stated.age_range[1] or 120
     return None if stated.age is None else (stated.age, stated.age)

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from classifier.tokens.genders import UNKNOWN, binary_side
-from classifier.tokens.grammar import REACH, Token
+from classifier.tokens.grammar import REACH, DemographicToken
 from classifier.tokens.people import (
     ADJECTIVES,
     PEOPLE,
@@ -77,7 +77,7 @@ _COUNTS = word_set("two three four five 2 3 4 5")
 _TOO_YOUNG_TO_POST = 10
 
 
-def read_roles(text: str, tokens: list[Token]) -> list[Reading]:
+def read_roles(text: str, tokens: list[DemographicToken]) -> list[Reading]:
     """Gives each token of a folded text its role."""
     edges = [0, *(edge for token in tokens for edge in (token.start, token.end)), len(text)]
     gaps = [_words(text, edges[n], edges[n + 1]) for n in range(0, len(edges), 2)]
@@ -107,27 +107,31 @@ def _words(text: str, start: int, end: int) -> list[str]:
     return [*WORDS.findall(text, start, start + REACH), ".", *WORDS.findall(text, end - REACH, end)]
 
 
-def _side_by_side(token: Token, following: Token, between: list[str]) -> bool:
+def _side_by_side(token: DemographicToken, following: DemographicToken, between: list[str]) -> bool:
     if following.owner.kind == "self" or "both" in between:
         return False
     return following.start - token.end < 14 and len(between) <= 2 and _JOINS.issuperset(between)
 
 
-def _one_person(group: list[Token]) -> bool:
+def _one_person(group: list[DemographicToken]) -> bool:
     """Whether tokens side by side are the halves of one, as in "(23) (F)"."""
     return len(group) == 2 and any(
         a.youngest is None and b.gender == UNKNOWN for a, b in (group, group[::-1])
     )
 
 
-def clashes(token: Token, person: Person) -> bool:
+def clashes(token: DemographicToken, person: Person) -> bool:
     """Whether the token's gender rules that person out."""
     side = binary_side(token.gender)
     return bool(person.gender) and side in ("female", "male") and side != person.gender
 
 
 def _role(
-    token: Token, left: list[str], right: list[str], is_first: bool, following: Token | None
+    token: DemographicToken,
+    left: list[str],
+    right: list[str],
+    is_first: bool,
+    following: DemographicToken | None,
 ) -> Role:
     owner = token.owner
     if (token.youngest or _TOO_YOUNG_TO_POST) < _TOO_YOUNG_TO_POST:
@@ -184,7 +188,7 @@ def _is_the_author_as(words: list[str]) -> bool:
     return not any(word in PEOPLE or word in PRONOUNS for word in subject_or_object)
 
 
-def _role_of_both(token: Token, left: list[str]) -> Role:
+def _role_of_both(token: DemographicToken, left: list[str]) -> Role:
     owner = token.owner
     is_plural = owner.word.endswith("s") and owner.word not in ("years", "months", "yrs", "weeks")
     two_others = owner.earlier in ("and", "&") and FIRST_PERSON.isdisjoint(left[-6:-3])
@@ -200,7 +204,7 @@ def _role_of_both(token: Token, left: list[str]) -> Role:
     return Role.SHARED if owner.kind == "start" else Role.BOTH
 
 
-def _role_after_my(token: Token, person: Person | None, has_own_token: bool) -> Role:
+def _role_after_my(token: DemographicToken, person: Person | None, has_own_token: bool) -> Role:
     if token.form == "prose":
         return Role.OTHER
     if person is None or has_own_token or clashes(token, person):
@@ -215,7 +219,9 @@ def _role_after_my(token: Token, person: Person | None, has_own_token: bool) -> 
     return Role.MY_NOUN_SILENT
 
 
-def _person_after(words: list[str], following: Token | None) -> tuple[Person | None, bool]:
+def _person_after(
+    words: list[str], following: DemographicToken | None
+) -> tuple[Person | None, bool]:
     """Finds the person in the noun phrase after a token, and whether the next token is theirs."""
     person, end = None, 0
     for position, word in enumerate(words[:6]):
@@ -256,7 +262,7 @@ def _is_description(words: list[str]) -> bool:
     return (words[0] in PREPOSITIONS or words[0] == "/") and is_short and not ends_phrase
 
 
-def _group_roles(group: list[Token], left: list[str], right: list[str]) -> list[Role]:
+def _group_roles(group: list[DemographicToken], left: list[str], right: list[str]) -> list[Role]:
     """In "(25F, 27M)", the author is the one who cannot be the other person in the title."""
     owner = group[0].owner
     others = [Role.OTHER] * len(group)

@@ -16,7 +16,7 @@ class Author(msgspec.Struct, frozen=True):
     gender: str = UNKNOWN
 
 
-class Score(msgspec.Struct):
+class AuthorScore(msgspec.Struct):
     """An author is right when age and gender both are. Naming one where none is stated is wrong."""
 
     stated: int
@@ -30,7 +30,7 @@ def as_author(found: Identification) -> Author | None:
     return Author(found.age, found.age_range, found.gender) if found.gender else None
 
 
-def score(pairs: Iterable[tuple[Author | None, Author | None]]) -> dict[str, Score]:
+def score(pairs: Iterable[tuple[Author | None, Author | None]]) -> dict[str, AuthorScore]:
     """Scores (labelled, found) pairs: under "all", and under each gender."""
     stated, named, right = Counter[str](), Counter[str](), Counter[str]()
     for labelled, found in pairs:
@@ -41,7 +41,7 @@ def score(pairs: Iterable[tuple[Author | None, Author | None]]) -> dict[str, Sco
             if found == labelled:
                 right.update(["all", found.gender])
     return {
-        group: Score(
+        group: AuthorScore(
             stated[group],
             named[group],
             right[group],

@@ -12,7 +12,7 @@ from classifier.author.roles import read_roles
 from classifier.author.scoring import Author
 from classifier.tokens.folding import fold
 from classifier.tokens.genders import UNKNOWN
-from classifier.tokens.grammar import Token, tokens_in
+from classifier.tokens.grammar import DemographicToken, tokens_in
 
 FOLDS = 5
 MIN_EXAMPLES = 10  # of the author's tokens, and of other people's
@@ -68,7 +68,7 @@ def _examples(labelled: LabelledTitle) -> Iterator[tuple[list[str], bool]]:
     yield from zip(features(labelled.title, tokens, read_roles(text, tokens)), labels, strict=True)
 
 
-def _describes(token: Token, author: Author | None) -> bool:
+def _describes(token: DemographicToken, author: Author | None) -> bool:
     if author is None or token.gender not in (author.gender, UNKNOWN):
         return False
     return token.youngest is None or (token.age, token.age_range) == (author.age, author.age_range)

@@ -13,7 +13,7 @@ from classifier.model_folder import BadModel, read_model
 from classifier.names.features import Candidates
 from classifier.names.lexicon import Group, Lexicon, Suspicion
 from classifier.names.mention import MAX_INITIALS, PARTICLES, Kind, Mention, Usage
-from classifier.names.network import CLASSES, Network
+from classifier.names.network import CLASSES, NameNetwork
 from classifier.names.words import Flags, Ints, Shape, Words
 from classifier.tokens import token_spans
 
@@ -51,7 +51,7 @@ class Detector:
         self.lexicon = Lexicon(arrays)
         if list(description["features"].items()) != list(feature_layout(self.lexicon).items()):
             raise BadModel(f"the model in {folder} has other features; reinstall cohort-harvest")
-        self._network = Network(arrays)
+        self._network = NameNetwork(arrays)
 
     def find(self, posts: Sequence[Sequence[str]]) -> list[list[list[Mention]]]:
         """For each text of each post, its names in order. A post's texts inform one another."""

@@ -20,7 +20,7 @@ def embedding_rows(features: Iterable[Feature]) -> Iterable[Ints]:
         first += size
 
 
-class Network:
+class NameNetwork:
     def __init__(self, arrays: Arrays) -> None:
         self._arrays = arrays
         self._embeddings = arrays["embeddings"].astype(np.int16)

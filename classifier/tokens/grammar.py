@@ -24,7 +24,7 @@ _COUPLE = re.compile(r"m\W+f|f\W+m")
 AgeRange = tuple[int, int | None]
 
 
-class Token(msgspec.Struct):
+class DemographicToken(msgspec.Struct):
     """One person's age or gender. The offsets leave out the brackets around it."""
 
     start: int
@@ -41,7 +41,7 @@ class Token(msgspec.Struct):
         return self.age_range[0] if self.age_range else self.age
 
 
-def find_tokens(text: str) -> list[Token]:
+def find_tokens(text: str) -> list[DemographicToken]:
     """Returns the tokens of a title or a body, in order.
 
     >>> [(t.age, t.gender) for t in find_tokens("Me [F/31], him (33m), together 10 years")]
@@ -55,9 +55,9 @@ def token_spans(text: str) -> list[tuple[int, int]]:
     return [(token.start, token.end) for token in find_tokens(text)]
 
 
-def tokens_in(text: str) -> list[Token]:
+def tokens_in(text: str) -> list[DemographicToken]:
     """As `find_tokens`, for a text that is already folded."""
-    tokens: list[Token] = []
+    tokens: list[DemographicToken] = []
     previous = None
     for first, last, number in _numbers(text):
         if previous and first < previous.end:
@@ -67,7 +67,7 @@ def tokens_in(text: str) -> list[Token]:
     alone = list(_genders_alone(text))
     if not alone:
         return tokens
-    merged: list[Token] = []
+    merged: list[DemographicToken] = []
     for token in sorted(tokens + alone, key=lambda token: token.start):
         if not merged or token.start >= merged[-1].end:
             merged.append(token)
@@ -87,8 +87,8 @@ def _numbers(text: str) -> list[tuple[int, int, int]]:
 
 
 def _read_age(
-    text: str, first: int, last: int, number: int, previous: Token | None
-) -> Token | None:
+    text: str, first: int, last: int, number: int, previous: DemographicToken | None
+) -> DemographicToken | None:
     """Reads the token around the number at `text[first:last]`, if that is an age."""
     floor = previous.end if previous else 0
     after = patterns.AFTER.match(text, last, last + REACH)
@@ -139,7 +139,9 @@ def _read_age(
         return None
     elif about or open_ended or upper:
         ages = (number, number if about else int(upper) if upper else None)
-    token = Token(start, end, None if ages else number, ages, read_gender(written), form, owner)
+    token = DemographicToken(
+        start, end, None if ages else number, ages, read_gender(written), form, owner
+    )
 
     if old:
         is_age = bool(written) or not patterns.NOT_A_PERSON.match(text, end)
@@ -158,7 +160,7 @@ def _read_age(
     return token
 
 
-def _introduces_the_writer(text: str, token: Token) -> bool:
+def _introduces_the_writer(text: str, token: DemographicToken) -> bool:
     """Tells "new mom (25F) here" from "I brought my mom (55F) here"."""
     if token.owner.kind in ("start", "break", "word") or token.owner.word == "guys":
         return True
@@ -179,7 +181,7 @@ def _was_then(owner: Owner, form: str, written: str) -> bool:
     return owner.word in ("was", "were") and (form == "bare" or owner.both or not written)
 
 
-def _is_marked_age(text: str, token: Token, number: int, written: str) -> bool:
+def _is_marked_age(text: str, token: DemographicToken, number: int, written: str) -> bool:
     """Tells `25F` from `15m away`, `F1`, `20x` and `14 female friends`."""
     if token.form == "bracketed":
         return written != "x" or number > _CHILD
@@ -196,7 +198,9 @@ def _is_marked_age(text: str, token: Token, number: int, written: str) -> bool:
     return number > _CHILD or (is_suffix and len(written) == 1 and bool(kind == "person" or person))
 
 
-def _is_plain_age(text: str, token: Token, number: int, previous: Token | None) -> bool:
+def _is_plain_age(
+    text: str, token: DemographicToken, number: int, previous: DemographicToken | None
+) -> bool:
     """Whether a number with no gender and no "years old" is an age."""
     start, end, owner = token.start, token.end, token.owner
     someones = owner.kind in ("person", "pronoun")
@@ -231,17 +235,19 @@ def _is_plain_age(text: str, token: Token, number: int, previous: Token | None) 
     return owner.kind == "person" or owner.word in ("i", "she", "he")
 
 
-def _genders_alone(text: str) -> Iterator[Token]:
+def _genders_alone(text: str) -> Iterator[DemographicToken]:
     for match in patterns.GENDER_IN_BRACKETS.finditer(text):
         start, end = match.span(1)
         if (gender := read_gender(match[1])) != UNKNOWN:
-            yield Token(start, end, None, None, gender, "bracketed", _owner(text, start))
+            yield DemographicToken(start, end, None, None, gender, "bracketed", _owner(text, start))
     if "both" in text:
         for match in patterns.TWO_GENDERS.finditer(text):  # "(F and M, both 32)"
             for start, end in (match.span(1), match.span(2)):
                 gender = read_gender(text[start])
-                yield Token(start, end, None, None, gender, "bracketed", _owner(text, start))
+                yield DemographicToken(
+                    start, end, None, None, gender, "bracketed", _owner(text, start)
+                )
     for match in patterns.I_AM_A_WOMAN.finditer(text):
         owner = owner_before(text[max(0, match.start() - REACH) : match.start()] + "i am ")
         if not owner.unreal and (gender := read_gender(match[2])) != UNKNOWN:
-            yield Token(*match.span(2), None, None, gender, "prose", owner)
+            yield DemographicToken(*match.span(2), None, None, gender, "prose", owner)

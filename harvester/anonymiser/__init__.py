@@ -22,7 +22,7 @@ class Passage(msgspec.Struct, frozen=True):
     known: Sequence[str] = ()  # always removed, as handles: the author's username
 
 
-class Span(msgspec.Struct, frozen=True):
+class Replacement(msgspec.Struct, frozen=True):
     start: int
     end: int
     kind: Kind
@@ -30,7 +30,7 @@ class Span(msgspec.Struct, frozen=True):
 
 class Anonymised(msgspec.Struct, frozen=True):
     text: str
-    spans: list[Span]  # what was replaced, in order, as offsets into the input
+    spans: list[Replacement]  # what was replaced, in order, as offsets into the input
 
 
 def anonymise(posts: Sequence[Passage]) -> list[list[Anonymised]]:
@@ -90,5 +90,5 @@ def _replace(text: str, mentions: list[Mention], surrogates: Surrogates) -> Anon
         original = text[mention.start : mention.end]
         pieces += text[position : mention.start], surrogates.replace(original, mention)
         position = mention.end
-    spans = [Span(mention.start, mention.end, mention.kind) for mention in mentions]
+    spans = [Replacement(mention.start, mention.end, mention.kind) for mention in mentions]
     return Anonymised("".join(pieces) + text[position:], spans)

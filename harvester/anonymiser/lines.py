@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 
 from harvester.anonymiser import Anonymised, Passage, anonymise
+from harvester.common.files import display_name, json_lines
 from harvester.errors import InputError
-from harvester.files import display_name, json_lines
 
 MAX_TEXT = 2_000_000  # characters; a text is read whole, since a name is known by all its mentions
 BATCH = 200_000  # characters

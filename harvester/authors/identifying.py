@@ -7,18 +7,18 @@ from typing import Any
 import msgspec
 
 from classifier.author import AuthorModel, identify
-from harvester.cleaning import clean_body
-from harvester.files import json_lines
+from harvester.common.files import json_lines
+from harvester.intake.cleaning import clean_body
 
 
-class _Post(msgspec.Struct):
+class _PostToIdentify(msgspec.Struct):
     title: str
     selftext: str | None = None
 
 
 def identify_file(path: Path, model: AuthorModel | None = None) -> Iterator[dict[str, Any]]:
     """Yields one record for each post. Titles are not cleaned, so that offsets index them."""
-    for post in json_lines(path, _Post):
+    for post in json_lines(path, _PostToIdentify):
         [found] = identify(
             [(post.title, (post.selftext and clean_body(post.selftext)) or "")], model
         )

@@ -11,8 +11,8 @@ from classifier.author.scoring import Author
 from classifier.author.training import LabelledTitle
 from classifier.tokens import find_tokens
 from classifier.tokens.genders import GENDERS, UNKNOWN, read_gender
+from harvester.common.files import csv_rows, display_name, json_records, numbered_lines, open_text
 from harvester.errors import InputError
-from harvester.files import csv_rows, display_name, json_records, numbered_lines, open_text
 
 _WHOLE_NUMBER = re.compile(r"([1-9][0-9]?)(?:[.,]0+)?")
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import msgspec
 
 from classifier.author import identify
-from classifier.author.scoring import Author, Score, as_author, score
+from classifier.author.scoring import Author, AuthorScore, as_author, score
 from classifier.author.training import TooFewLabels, cross_validate, fit
 from classifier.model_folder import check_destination
 from harvester.authors.labels import read_labelled_titles
+from harvester.common.files import display_name
 from harvester.errors import InputError
-from harvester.files import display_name
 
 
 class Mistake(msgspec.Struct):
@@ -28,8 +28,8 @@ class Mistake(msgspec.Struct):
 class Audit(msgspec.Struct):
     model: Path
     titles: int
-    cross_validated: dict[str, Score]  # under "all", and under each gender
-    shipped: dict[str, Score]  # the shipped model on the same titles
+    cross_validated: dict[str, AuthorScore]  # under "all", and under each gender
+    shipped: dict[str, AuthorScore]  # the shipped model on the same titles
     mistakes: list[Mistake]
     weights: dict[str, float]
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from harvester.console import SeedOption
+from harvester.common.console import SeedOption
 
 app = typer.Typer()
 

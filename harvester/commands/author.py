@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harvester.console import JsonOption, log, print_json, print_table
+from harvester.common.console import JsonOption, log, print_json, print_table
 
 if TYPE_CHECKING:
-    from classifier.author.scoring import Author, Score
+    from classifier.author.scoring import Author, AuthorScore
 
 MISTAKES_SHOWN = 20
 
@@ -56,7 +56,7 @@ def train_author_command(
     log(f"Your model's figures are cross-validated. Saved in {out}; use it with --author-model.")
 
 
-def _rates(score: "Score | None") -> list[str]:
+def _rates(score: "AuthorScore | None") -> list[str]:
     rates = (score.precision, score.recall) if score else (None, None)
     return ["-" if rate is None else f"{rate:.3f}" for rate in rates]
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harvester.console import (
+from harvester.common.console import (
     DEFAULT_WORKSPACE,
     ClusterOption,
     JsonOption,
@@ -19,7 +19,7 @@ from harvester.console import (
 )
 
 if TYPE_CHECKING:
-    from harvester.collect import Harvest
+    from harvester.collect import HarvestResult
 
 
 def collect_command(
@@ -82,7 +82,7 @@ def collect_command(
     if has_subcommand(ctx):
         return
     from harvester.collect import Request, collect
-    from harvester.key import key_path
+    from harvester.corpus.key import key_path
     from harvester.sources.base import Selection
     from harvester.workspace import Workspace
 
@@ -116,14 +116,14 @@ def collect_command(
         raise typer.Exit(1)
 
 
-def print_harvest(harvest: Harvest) -> None:
+def print_harvest(harvest: HarvestResult) -> None:
     counts = [
         ("read", harvest.read),
         *((f"  {reason}", count) for reason, count in harvest.dropped.items()),
         ("stored", harvest.stored),
     ]
     rows = [(name, count, f"{count / (harvest.read or 1):.1%}") for name, count in counts]
-    print_table("Harvest", ["posts", "number", "share"], rows)
+    print_table("HarvestResult", ["posts", "number", "share"], rows)
     if harvest.erased:
         print(f"Stored posts erased because they have left Reddit since: {harvest.erased:,}.")
     for gap in harvest.gaps:

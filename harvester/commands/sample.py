@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from harvester.console import (
+from harvester.common.console import (
     DEFAULT_WORKSPACE,
     JsonOption,
     SeedOption,

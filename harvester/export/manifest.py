@@ -10,7 +10,7 @@ import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from sqlite_utils import Database
 
-from harvester import coverage, store
+from harvester.corpus import coverage, store
 from harvester.errors import InputError
 from harvester.export.shards import (
     ALL_FIELDS,
@@ -30,7 +30,7 @@ MANIFEST = "manifest.json"
 PAGES = ("README.md", "DATA_STATEMENT.md")
 
 
-class Settings(msgspec.Struct, frozen=True):
+class ExportSettings(msgspec.Struct, frozen=True):
     sample: str | None = CURRENT  # None for every settled post
     format: Format = "jsonl"
     by: Axis | None = None
@@ -78,7 +78,7 @@ class Manifest(msgspec.Struct, frozen=True):
     format_version: int
     versions: dict[str, str]
     written: str
-    settings: Settings
+    settings: ExportSettings
     posts: int
     shards: list[Shard]
     subreddits: list[Subreddit]
@@ -91,7 +91,7 @@ class Manifest(msgspec.Struct, frozen=True):
 
 def describe_export(
     db: Database,
-    settings: Settings,
+    settings: ExportSettings,
     selection: tuple[str, list[str]],
     shards: list[Shard],
     sample: Sample | None,

@@ -10,7 +10,7 @@ from typing import Literal
 
 import msgspec
 
-from harvester.records import Post
+from harvester.corpus.store import Post
 
 Format = Literal["jsonl", "parquet", "csv", "conllu", "txt"]
 Fields = tuple[str, ...]

@@ -8,20 +8,21 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harvester import coverage, sampling, store
-from harvester.console import progress
+from harvester import sampling
+from harvester.common.console import progress
+from harvester.common.files import atomic_folder
+from harvester.corpus import coverage, exports, store
+from harvester.corpus.store import Post
 from harvester.errors import InputError, TryAgain
-from harvester.export import history, shards
+from harvester.export import shards
 from harvester.export.manifest import (
+    ExportSettings,
     Manifest,
-    Settings,
     describe_export,
     files_of_export,
     write_manifest,
 )
-from harvester.files import atomic_folder
 from harvester.groups import Axis, Groups
-from harvester.records import Post
 from harvester.workspace import Workspace
 
 WAIT_FOR_EXPORT_SECONDS = 600
@@ -36,13 +37,13 @@ class Annotator(NamedTuple):
 
 
 def write_export(
-    workspace: Workspace, folder: Path, settings: Settings, annotator: Annotator | None = None
+    workspace: Workspace, folder: Path, settings: ExportSettings, annotator: Annotator | None = None
 ) -> Manifest:
     """Writes the export, in place of an earlier one in that folder but of nothing else."""
     folder = folder.expanduser().resolve()
     opener = _opener(settings, annotator)
     with (
-        workspace.open(sampling.MIGRATIONS, coverage.MIGRATIONS, history.MIGRATIONS) as db,
+        workspace.open(sampling.MIGRATIONS, coverage.MIGRATIONS, exports.MIGRATIONS) as db,
         workspace.lock("export", wait=WAIT_FOR_EXPORT_SECONDS),
     ):
         _check_destination(folder)
@@ -50,7 +51,7 @@ def write_export(
         _remove_drafts(folder)
 
         db.begin()  # Counts, rows and manifest must agree, even while a harvest goes on.
-        erasures = history.erasures(db)
+        erasures = exports.erasures(db)
         sample = None if settings.sample is None else sampling.describe(db, settings.sample)
         selection = (sampling.IN_SAMPLE, [sample.name]) if sample else ("settled", [])
         total = db["posts"].count_where(*selection)
@@ -74,17 +75,17 @@ def write_export(
             _check_destination(folder)
             # Recorded before it appears: a kill must not leave an export that erasure cannot name.
             with store.transaction(db):
-                if history.erasures(db) != erasures:
+                if exports.erasures(db) != erasures:
                     raise TryAgain("posts were erased during the export; run it again")
-                number = history.remember(db, folder, settings.format, members)
-        history.drop_replaced(db, folder, number)
+                number = exports.remember(db, folder, settings.format, members)
+        exports.drop_replaced(db, folder, number)
     return manifest
 
 
 def _write_shards(
     draft: Path,
     posts: Iterable[Post],
-    settings: Settings,
+    settings: ExportSettings,
     groups: Groups,
     opener: shards.Opener,
     advance: Callable[[float], None],
@@ -99,7 +100,7 @@ def _write_shards(
                         shards.Sharder(draft, group, settings.format, opener, settings.shard_size)
                     )
                 sharders[group].add(its_posts)
-            members += history.marks(post.id for post in batch)
+            members += exports.marks(post.id for post in batch)
             advance(len(batch))
         written = [shard for sharder in sharders.values() for shard in sharder.finish()]
     return sorted(written, key=lambda shard: shard.path), members
@@ -117,13 +118,13 @@ def _by_group(posts: list[Post], by: Axis | None, groups: Groups) -> dict[str | 
     return folders
 
 
-def _groups(workspace: Workspace, settings: Settings) -> Groups:
+def _groups(workspace: Workspace, settings: ExportSettings) -> Groups:
     if settings.bands:
         return Groups.from_bands(settings.bands)
     return sampling.frozen_groups(workspace) if settings.by in ("age", "crossed") else Groups()
 
 
-def _opener(settings: Settings, annotator: Annotator | None) -> shards.Opener:
+def _opener(settings: ExportSettings, annotator: Annotator | None) -> shards.Opener:
     match settings.format:
         case "jsonl":
             return shards.jsonl(settings.fields)
@@ -135,7 +136,7 @@ def _opener(settings: Settings, annotator: Annotator | None) -> shards.Opener:
             return shards.text(shards.plain_text)
         case "conllu" if annotator:
             return shards.text(annotator.conllu)
-    raise ValueError(f"no writer for {settings.format!r}; `adapt.export` has one for CoNLL-U")
+    raise ValueError(f"no writer for {settings.format!r}; CoNLL-U needs an annotator")
 
 
 def _check_destination(folder: Path) -> None:

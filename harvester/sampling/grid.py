@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 import msgspec
 
-from harvester import store
+from harvester.corpus import store
 from harvester.errors import InputError
 from harvester.groups import Groups, median_year
 from harvester.workspace import Workspace

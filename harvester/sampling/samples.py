@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import msgspec
 from sqlite_utils import Database, Migrations
 
-from harvester import store
+from harvester.corpus import store
 from harvester.errors import InputError
 from harvester.groups import GENDERS
 from harvester.sampling.draw import COLUMNS, Candidate, draw

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 import msgspec
 
-from harvester.dates import parse_instant
+from harvester.common.dates import parse_instant
 from harvester.errors import InputError
 
 # What a file holds for one post: its fields under Reddit's names, or the reason why it is skipped.

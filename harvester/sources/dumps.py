@@ -11,9 +11,9 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from harvester import files
+from harvester.common import files
+from harvester.corpus.funnel import TOO_LONG, UNREADABLE
 from harvester.errors import InputError, TryAgain
-from harvester.funnel import TOO_LONG, UNREADABLE
 from harvester.sources import convokit, lines, tables
 from harvester.sources.base import (
     NotADump,
@@ -24,7 +24,7 @@ from harvester.sources.base import (
     parse_post,
     subreddit_of,
 )
-from harvester.sources.met import Met
+from harvester.sources.tally import SubredditTally
 
 MAX_POST = 1_000_000  # characters; the longest Reddit post on record has 430,000
 _BATCH_POSTS, _BATCH_CHARACTERS = 200, 400_000
@@ -38,13 +38,13 @@ class Damaged(TryAgain):
     """A file is cut off or corrupt."""
 
 
-class Batch(msgspec.Struct):
+class DumpStretch(msgspec.Struct):
     """The wanted posts of one stretch of a file, and what else was met there."""
 
     posts: list[RawPost] = []
     characters: int = 0  # of those posts
     dropped: Counter[str] = msgspec.field(default_factory=Counter)
-    met: Met = msgspec.field(default_factory=Met)
+    met: SubredditTally = msgspec.field(default_factory=SubredditTally)
     position: int = 0  # bytes of the file read so far
 
 
@@ -130,9 +130,9 @@ def _digest(path: Path) -> str:
         return digest.hexdigest()
 
 
-def read_dump(dump: Dump, selection: Selection) -> Generator[Batch, None, None]:
+def read_dump(dump: Dump, selection: Selection) -> Generator[DumpStretch, None, None]:
     """Yields all that a damaged dump still holds before it raises `Damaged`."""
-    batch, kinds = Batch(), Counter[str]()
+    batch, kinds = DumpStretch(), Counter[str]()
     try:
         with ExitStack() as stack:
             stretches, position = _open(dump, selection, stack)
@@ -141,11 +141,11 @@ def read_dump(dump: Dump, selection: Selection) -> Generator[Batch, None, None]:
                     kinds[_sort(record, selection, batch)] += 1
                     if len(batch.posts) == _BATCH_POSTS or batch.characters >= _BATCH_CHARACTERS:
                         yield replace(batch, position=position())
-                        batch = Batch()
+                        batch = DumpStretch()
                 if number % _BATCH_STRETCHES == 0:
                     _require_posts(dump, kinds)
                     yield replace(batch, position=position())
-                    batch = Batch()
+                    batch = DumpStretch()
             _require_posts(dump, kinds)
             # Before the file is closed: giving back a 2 GiB window takes a while.
             yield replace(batch, position=dump.size)
@@ -166,7 +166,7 @@ def read_dump(dump: Dump, selection: Selection) -> Generator[Batch, None, None]:
         raise InputError(f"{dump.name} is not UTF-8 text; save it as UTF-8") from None
 
 
-def _sort(record: Record, selection: Selection, batch: Batch) -> str:
+def _sort(record: Record, selection: Selection, batch: DumpStretch) -> str:
     """Puts a record in its place in the batch, and says what kind of thing it is."""
     if isinstance(record, str):
         batch.dropped[record] += 1

@@ -8,8 +8,8 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from harvester.files import DAMAGED
-from harvester.funnel import TOO_LONG, UNREADABLE
+from harvester.common.files import DAMAGED
+from harvester.corpus.funnel import TOO_LONG, UNREADABLE
 from harvester.sources.background import in_thread
 from harvester.sources.base import FIELDS, Record
 

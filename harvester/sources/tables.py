@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any, TextIO
 
-from harvester.dates import parse_instant
+from harvester.common.dates import parse_instant
+from harvester.common.files import csv_rows
 from harvester.errors import InputError
-from harvester.files import csv_rows
 from harvester.sources.base import FIELDS, NotADump, Record, holds_comments
 
 _ROWS = 500

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from harvester.console import JsonOption, log, print_json, print_table
+from harvester.common.console import JsonOption, log, print_json, print_table
 
 app = typer.Typer(name="schedule", help="Run a job file's jobs unattended.", no_args_is_help=True)
 

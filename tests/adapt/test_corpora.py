@@ -16,7 +16,7 @@ from adapt.corpora import catalogue, read_corpus, read_gold
 from adapt.corpora.conllu import read_conllu
 from adapt.corpora.plain import read_tagged
 from adapt.corpora.trees import read_trees
-from adapt.documents import count_sentences, draw_sentences, sentences_of
+from adapt.text.documents import count_sentences, draw_sentences, sentences_of
 from harvester.errors import InputError
 
 

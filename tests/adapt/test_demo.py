@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from adapt.demo import POSTS
-from harvester.files import json_lines
+from harvester.common.files import json_lines
 from tests.harvester.invented_corpus import all_bytes
 
 

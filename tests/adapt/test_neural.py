@@ -6,8 +6,8 @@ import shutil
 import numpy as np
 import pytest
 
-from adapt.documents import Document, Sentence
 from adapt.models import load_model
+from adapt.text.documents import Document, Sentence
 from harvester.errors import InputError
 
 torch = pytest.importorskip("torch")

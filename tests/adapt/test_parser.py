@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nltk import Tree
 
-from adapt.documents import Document, Sentence
 from adapt.models import load_model
 from adapt.models.parser import chart, forest, pcfg
 from adapt.models.parser.pcfg import MAX_WORDS, PcfgParser
 from adapt.models.parser.trees import is_flat, read_tree
+from adapt.text.documents import Document, Sentence
 from harvester.errors import InputError
 
 TREES = [

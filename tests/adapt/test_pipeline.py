@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 
 import adapt
-from adapt import passages
 from adapt.corpora.conllu import conllu_blocks
-from adapt.upos import upos
+from adapt.pipeline import passages
+from adapt.text.upos import upos
 from tests.adapt.messy_text import messy_text
 from tests.adapt.toy_treebank import treebank
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from adapt.documents import Document, Sentence
 from adapt.scoring import Score, compare, compare_boundaries, statistics
 from adapt.scoring.universal import universal
+from adapt.text.documents import Document, Sentence
 
 TAGGED = "The/DT dog/NN barks/VBZ ./.\nA/DT cat/NN naps/VBZ ./.\n"
 

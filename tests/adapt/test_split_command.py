@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from adapt import passages
 from adapt.models import load_model
+from adapt.pipeline import passages
 
 TEXT = "We met☝ and\ntalked.  It went well.\n\n---\n\nThen he left"
 SENTENCES = "We met☝ and talked.\nIt went well.\nThen he left\n"

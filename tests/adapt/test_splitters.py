@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from adapt.corpora import read_corpus
-from adapt.documents import Document, Sentence
 from adapt.models import KINDS, load_model, model_class
 from adapt.models.splitters.restyle import restyled
 from adapt.scoring import score
-from harvester.cleaning import clean_body
+from adapt.text.documents import Document, Sentence
+from harvester.intake.cleaning import clean_body
 from tests.adapt.messy_text import messy_text
 
 LINEAR = [kind for kind in KINDS["splitter"] if kind != "punkt"]

@@ -1,10 +1,11 @@
 import pytest
 
-from adapt.documents import Document, Sentence, fingerprint
 from adapt.models import load_model, model_class
 from adapt.models.base import Tagger
 from adapt.scoring import score
-from adapt.strategies import in_domains, train_model
+from adapt.strategies import train_model
+from adapt.text.documents import Document, Sentence, fingerprint
+from adapt.text.domains import in_domains
 from harvester.errors import InputError
 from harvester.groups import Groups
 from tests.adapt.toy_treebank import document, treebank

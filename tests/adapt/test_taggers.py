@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from nltk.tag import TnT
 
 from adapt.corpora import read_corpus
-from adapt.documents import Document, Sentence, sentences_of
 from adapt.models import SHIPPED, load_model, model_class
 from adapt.models.taggers import greedy
 from adapt.scoring import score
+from adapt.text.documents import Document, Sentence, sentences_of
 from classifier.model_folder import BadModel
 from harvester.errors import InputError
 from tests.adapt.messy_text import messy_text

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapt.corpora import read_corpus
-from adapt.documents import sentences_of
-from adapt.tokenizer import chunks, tokenize, words
+from adapt.text.documents import sentences_of
+from adapt.text.tokenizer import chunks, tokenize, words
 from tests.adapt.messy_text import messy_text
 
 

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from adapt.documents import Document, Sentence
+from adapt.text.documents import Document, Sentence
 
 NOUNS = ("dog", "cat", "baker", "walk", "run")
 VERBS = ("walk", "run", "sing", "wait")

@@ -5,7 +5,7 @@ import random
 import sqlite3
 from contextlib import closing
 
-from harvester.files import zstd
+from harvester.common.files import zstd
 
 START = 1_700_000_000  # 2023-11-14 22:13:20
 SENTENCE = "we argued about the garden and then cooked dinner but nobody wanted to wash up"

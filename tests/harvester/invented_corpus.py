@@ -2,8 +2,8 @@
 
 import hashlib
 
-from harvester import store
-from harvester.store import StoredPost
+from harvester.corpus import store
+from harvester.corpus.store import StoredPost
 from harvester.workspace import Workspace
 
 

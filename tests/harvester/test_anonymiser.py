@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from classifier.names import detector
 from harvester.anonymiser import Passage, anonymise, lines
 from harvester.anonymiser.pools import POOLS
-from harvester.cleaning import clean_body
+from harvester.intake.cleaning import clean_body
 
 WORDS = "Mara Voss will Will A B M 25 F my friend told and in Leeds u/otter otter@example.org"
 FRAGMENTS = [*WORDS.split(), *"\n.,()[]'’-_*\\é\u0301İ😀\x00\ud83d"]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harvester.cleaning import clean_body, clean_title
+from harvester.intake.cleaning import clean_body, clean_title
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,11 @@ import re
 
 import pytest
 
-from harvester import pipeline, store
 from harvester.collect import Request, collect
-from harvester.erasure import forget
-from harvester.files import zstd
-from harvester.sources import local
+from harvester.common.files import zstd
+from harvester.corpus import store
+from harvester.corpus.erasure import forget
+from harvester.intake import admission, from_dumps
 from harvester.sources.base import Selection
 from harvester.workspace import Workspace
 from tests.harvester.dump_files import START, all_bytes, as_lines, post, rows, write
@@ -200,7 +200,7 @@ def test_a_cut_off_dump_keeps_its_good_rows_and_is_not_finished(
     run, tmp_path, monkeypatch, own_process
 ):
     if own_process:
-        monkeypatch.setattr(local, "WORTH_A_PROCESS", 0)
+        monkeypatch.setattr(from_dumps, "WORTH_A_PROCESS", 0)
     # Blocks of 128 KiB are the least that zstd can unpack.
     whole = zstd.compress(as_lines(post(n, padding=f"{n} " * 2000) for n in range(100)))
     cut = tmp_path / "cut.zst"
@@ -218,8 +218,8 @@ def test_processes_make_the_same_corpus_as_one(harvest, tmp_path, monkeypatch):
     records = [post(n, selftext=f"My friend Sarah has {n} cats.") for n in range(250)]
     options = ["--subreddit", "relationships", "--dump", write(tmp_path / "posts.zst", records)]
     harvest(*options, "--jobs", 1, "--workspace", tmp_path / "one")
-    monkeypatch.setattr(local, "WORTH_A_PROCESS", 0)
-    monkeypatch.setattr(pipeline, "WORTH_WORKERS", 1)
+    monkeypatch.setattr(from_dumps, "WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(admission, "WORTH_WORKERS", 1)
     harvest(*options, "--jobs", 2, "--workspace", tmp_path / "many")
     assert rows(tmp_path / "many") == rows(tmp_path / "one")
     assert len(rows(tmp_path / "one")) == 250

@@ -16,8 +16,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harvester.common.files import zstd
 from harvester.errors import InputError
-from harvester.files import zstd
 from harvester.sources import lines
 from harvester.sources.base import Selection, parse_post
 from harvester.sources.dumps import Damaged, Dump, find_dumps, read_dump

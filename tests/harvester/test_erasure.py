@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from harvester import erasure, store
-from harvester.erasure import forget
+from adapt.workspace.overview import overview
+from harvester.corpus import erasure, store
+from harvester.corpus.erasure import forget
 from harvester.errors import InputError, TryAgain
-from harvester.export.manifest import Settings
+from harvester.export.manifest import ExportSettings
 from harvester.export.writing import write_export
-from harvester.overview import overview
 from harvester.sampling import Rules, freeze
 from harvester.workspace import Workspace
 from tests.harvester.invented_corpus import all_bytes, make_corpus, stored_post, stored_posts
@@ -112,9 +112,9 @@ def test_a_month_in_the_future_does_not_shut_out_new_posts(workspace, read):
 
 def test_samples_lose_the_post_and_exports_that_held_it_are_named(workspace, tmp_path):
     freeze(workspace, "all", Rules())
-    write_export(workspace, tmp_path / "held", Settings(None))
+    write_export(workspace, tmp_path / "held", ExportSettings(None))
     forget(workspace, posts=["zq00003"])
-    write_export(workspace, tmp_path / "later", Settings(None))
+    write_export(workspace, tmp_path / "later", ExportSettings(None))
     state = overview(workspace)
     assert [(sample.posts, sample.erased) for sample in state.samples] == [(2, 1), (2, 1)]
     assert [past.stale for past in state.exports] == [True, False]

@@ -6,11 +6,11 @@ import pytest
 from msgspec.structs import astuple
 
 from adapt.corpora import read_corpus
-from harvester import erasure
+from adapt.workspace.overview import overview
+from harvester.corpus import erasure, exports
 from harvester.errors import TryAgain
-from harvester.export import history, shards, writing
-from harvester.export.manifest import Settings
-from harvester.overview import overview
+from harvester.export import shards, writing
+from harvester.export.manifest import ExportSettings
 from harvester.sampling import top_up
 from tests.harvester.invented_corpus import all_bytes, make_corpus, stored_post, stored_posts
 
@@ -188,13 +188,13 @@ def test_a_failed_export_leaves_the_earlier_one_as_it_was(export, workspace, out
 
 def test_an_export_that_an_erasure_overtakes_is_discarded(workspace, out):
     def erase_meanwhile(posts):
-        with workspace.open(history.MIGRATIONS) as db:
+        with workspace.open(exports.MIGRATIONS) as db:
             erasure.erase(db, [posts[0].id])
         return ""
 
     with pytest.raises(TryAgain, match="erased during"):
         annotator = writing.Annotator(erase_meanwhile, {})
-        writing.write_export(workspace, out, Settings(format="conllu"), annotator)
+        writing.write_export(workspace, out, ExportSettings(format="conllu"), annotator)
     assert not list(out.parent.iterdir())
 
 

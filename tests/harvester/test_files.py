@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harvester import files
-from harvester.dates import parse_instant
+from harvester.common import files
+from harvester.common.dates import parse_instant
 from harvester.errors import InputError
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harvester import store
+from harvester.corpus import store
 from harvester.errors import InputError
 from harvester.groups import Groups, median_year
 from harvester.sampling import frozen_groups

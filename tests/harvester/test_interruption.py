@@ -105,7 +105,7 @@ def test_helper_processes_end_with_a_killed_harvest():
     script = """if True:
         import itertools, os
         from harvester.sources.background import in_process
-        from harvester.workers import spread
+        from harvester.common.workers import spread
         with in_process(itertools.count, ahead=2) as numbers:
             print(next(numbers), *spread(abs, [-1, -2], jobs=2), flush=True)
             os.kill(os.getpid(), 9)

@@ -6,11 +6,11 @@ import socket
 
 import pytest
 
-from harvester.coverage import iso
+from adapt.workspace.overview import overview
+from harvester.corpus.coverage import iso
 from harvester.errors import InputError
-from harvester.overview import overview
+from harvester.intake import from_network as network
 from harvester.sources.network import host, open_source
-from harvester.sources.network import run as network
 from harvester.sources.network.host import Host
 from harvester.workspace import Workspace
 from tests.harvester.invented_corpus import all_bytes, stored_posts

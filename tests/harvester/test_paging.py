@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harvester.coverage import Span, union, without
+from harvester.corpus.coverage import Period, union, without
 from harvester.sources.base import RawPost
 from harvester.sources.network.paging import Reply, read_span
 from harvester.sources.network.source import SourceError
@@ -15,7 +15,7 @@ def seconds(spans):
     return {second for span in spans for second in range(*span)}
 
 
-SPANS = st.lists(st.builds(Span, st.integers(0, 30), st.integers(0, 30)), max_size=6)
+SPANS = st.lists(st.builds(Period, st.integers(0, 30), st.integers(0, 30)), max_size=6)
 
 
 @given(SPANS, SPANS)
@@ -33,7 +33,7 @@ def simulate(seed, *, capped, fail_at=None):
     """Posts, the span, the ids yielded and the seconds claimed, from a random archive."""
     rng = random.Random(seed)
     posts = posts_at(rng.choices(range(5, 45), k=rng.randrange(80)))
-    span, inclusive, size = Span(10, 40), rng.random() < 0.5, rng.randrange(2, 9)
+    span, inclusive, size = Period(10, 40), rng.random() < 0.5, rng.randrange(2, 9)
     requests = 0
 
     def ask(after, before):
@@ -81,7 +81,7 @@ def read(posts, page_size):
     def ask(after, before):
         return Reply([p for p in posts if after < p.created < before][: page_size()], [], False)
 
-    pages = list(read_span("archive", ask, Span(10, 40)))
+    pages = list(read_span("archive", ask, Period(10, 40)))
     claimed = seconds(span for page in pages for span in page.covered)
     return sum(len(page.posts) for page in pages), set(range(10, 40)) - claimed
 
@@ -104,6 +104,6 @@ def test_a_page_that_was_cut_short_once_is_asked_for_again():
 def test_nothing_is_claimed_from_an_archive_that_repeats_one_page(times):
     claimed = []
     with pytest.raises(SourceError, match="posts would be missed"):
-        for page in read_span("x", lambda *_: Reply(posts_at(times), [], False), Span(10, 40)):
+        for page in read_span("x", lambda *_: Reply(posts_at(times), [], False), Period(10, 40)):
             claimed += page.covered
     assert claimed == []

@@ -3,7 +3,7 @@
 import json
 import re
 
-from harvester.files import json_lines
+from harvester.common.files import json_lines
 from tests.harvester.dump_files import all_bytes, rows
 
 SUBREDDITS = ("relationships", "relationship_advice")

@@ -3,7 +3,8 @@ from collections import Counter
 
 import pytest
 
-from harvester import sampling, store
+from harvester import sampling
+from harvester.corpus import store
 from harvester.sampling import Rules, freeze, top_up
 from tests.harvester.invented_corpus import make_corpus, stored_post, stored_posts
 

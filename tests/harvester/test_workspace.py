@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlite_utils import Migrations
 
-from harvester import store
+from harvester.corpus import store
+from harvester.corpus.key import Key
 from harvester.errors import InputError
-from harvester.key import Key
 from harvester.workspace import Workspace
 from tests.harvester.dump_files import all_bytes, post, rows, write
 

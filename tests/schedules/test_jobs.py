@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import schedules
-from harvester import store
+from harvester.corpus import store
 from schedules.jobs import read_jobs
 from schedules.once import next_run
 from tests.harvester.dump_files import post, rows, write

@@ -12,7 +12,7 @@ from pathlib import Path
 from classifier.model_folder import Arrays, write_model
 from classifier.names.detector import SHIPPED, feature_layout
 from classifier.names.lexicon import Lexicon
-from harvester.console import log
+from harvester.common.console import log
 from training.names import LISTS, teacher
 from training.names.augment import Augmenter
 from training.names.corpora import (

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from harvester.files import json_lines
+from harvester.common.files import json_lines
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 UNKNOWN = "unknown"  # no label can be trusted here, so nothing is learnt from it

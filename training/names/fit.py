@@ -14,7 +14,7 @@ from classifier.names.features import Candidates
 from classifier.names.lexicon import Lexicon
 from classifier.names.network import CLASSES, embedding_rows
 from classifier.names.words import Words
-from harvester.console import log
+from harvester.common.console import log
 from training.names.corpora import UNKNOWN, Example, spans_of, text_of
 
 WIDTH, HIDDEN = 64, 32

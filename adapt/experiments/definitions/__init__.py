@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from adapt.documents import Task
 from adapt.experiments.definitions import amount, cross_domain, groups, self_training, tagsets
 from adapt.experiments.results import Section
 from adapt.experiments.settings import Name
 from adapt.experiments.study import Study
+from adapt.text.documents import Task
 
 
 class Definition(NamedTuple):

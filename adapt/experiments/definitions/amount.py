@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 
-from adapt.documents import count_sentences
 from adapt.experiments.corpora import Corpus
 from adapt.experiments.inference import Compared, gain, level, levels, question
 from adapt.experiments.results import Chart, Section, Series, Table
 from adapt.experiments.study import Study, Trial
+from adapt.text.documents import count_sentences
 
 
 def run(study: Study) -> Iterator[Section]:

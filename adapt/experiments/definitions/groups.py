@@ -5,7 +5,6 @@ from itertools import compress, product
 
 import numpy as np
 
-from adapt.documents import Document, count_sentences
 from adapt.experiments.corpora import Corpus
 from adapt.experiments.inference import gain, levels, question
 from adapt.experiments.results import Chart, Labels, Row, Section, Series, Table
@@ -13,6 +12,7 @@ from adapt.experiments.study import Runs, Study, Trial
 from adapt.retrain.results import EVERYONE, NONE, OPPOSITE, OWN, POOLED
 from adapt.scoring import Score
 from adapt.scoring.evaluation import memberships
+from adapt.text.documents import Document, count_sentences
 
 Pool = tuple[str, ...]  # the groups whose gold is drawn from; none for everyone's
 

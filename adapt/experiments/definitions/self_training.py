@@ -7,11 +7,11 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 
-from adapt.documents import Document, count_sentences
 from adapt.experiments.corpora import Corpus
 from adapt.experiments.inference import Compared, gain, gap, level, levels, question
 from adapt.experiments.results import Chart, Labels, Row, Section, Series, Table
 from adapt.experiments.study import Runs, Study, Trial
+from adapt.text.documents import Document, count_sentences
 
 IN, OUT = "in domain", "out of domain"
 ADAPTED, CONTROL = "self-trained on target text", "self-trained on source text"

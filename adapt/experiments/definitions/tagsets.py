@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from adapt.documents import count_sentences
 from adapt.experiments.corpora import Corpus, Unsupported
 from adapt.experiments.inference import gain, level, levels, question
 from adapt.experiments.results import Chart, Labels, Row, Section, Series, Table
 from adapt.experiments.study import Runs, Study, Trial, in_universal_tags
+from adapt.text.documents import count_sentences
 
 FULL, UNIVERSAL = "full", "universal"
 CONFUSIONS = 5

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from adapt.models.linear import kernels
+from adapt.text.domains import SOURCE, TARGET
 from classifier.model_folder import Arrays, BadModel
 from harvester.errors import InputError
 
-SOURCE, TARGET = "source", "target"
 Domains = Sequence[str]
 
 

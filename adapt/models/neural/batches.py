@@ -24,7 +24,7 @@ class Window(NamedTuple):
     edges: list[tuple[int, int]]  # each word's first and last piece
 
 
-class Batch(NamedTuple):
+class PieceBatch(NamedTuple):
     pieces: Tensor
     real_pieces: Tensor
     edges: Tensor
@@ -88,11 +88,11 @@ def by_length(
     return groups
 
 
-def padded(windows: Sequence[Window], device: torch.device) -> Batch:
+def padded(windows: Sequence[Window], device: torch.device) -> PieceBatch:
     def pad(rows: list[Tensor]) -> Tensor:
         return pad_sequence(rows, batch_first=True, padding_value=-1).to(device)
 
     pieces = pad([torch.tensor(w.pieces) for w in windows])
     edges = pad([torch.tensor(w.edges) for w in windows])
     words = pad([w.offset + torch.arange(len(w.edges)) for w in windows])
-    return Batch(pieces.relu(), pieces >= 0, edges.relu(), words.relu(), words >= 0)
+    return PieceBatch(pieces.relu(), pieces >= 0, edges.relu(), words.relu(), words >= 0)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor, nn
 
-from adapt.models.neural.batches import Batch, Window, by_length, padded
+from adapt.models.neural.batches import PieceBatch, Window, by_length, padded
 from adapt.models.neural.crf import Crf
 
 HIDDEN = 256
@@ -13,7 +13,7 @@ DROPOUT = 0.2
 PREDICTION_PIECES = 1024
 
 
-class Network(nn.Module):
+class BilstmCrf(nn.Module):
     def __init__(self, encoder: nn.Module, tags: int) -> None:
         super().__init__()
         width = encoder.config.hidden_size
@@ -30,7 +30,7 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.output.weight.device
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: PieceBatch) -> Tensor:
         """A score for every word and tag."""
         rows = torch.arange(len(batch.pieces), device=self.device)[:, None]
         columns = torch.arange(batch.words.shape[1], device=self.device)

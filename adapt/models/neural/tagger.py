@@ -13,13 +13,13 @@ import transformers
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from adapt.documents import Document, fingerprint, sentences_of
 from adapt.models.base import Tagger, Words
 from adapt.models.neural.batches import WordPieces
-from adapt.models.neural.network import Network
-from adapt.models.neural.training import Examples, Trainer
+from adapt.models.neural.network import BilstmCrf
+from adapt.models.neural.training import TaggedWindows, Trainer
+from adapt.text.documents import Document, fingerprint, sentences_of
 from classifier.model_folder import Arrays
-from harvester.console import progress
+from harvester.common.console import progress
 from harvester.errors import InputError
 
 DEFAULT_EMBEDDINGS = "FacebookAI/roberta-base"
@@ -32,7 +32,7 @@ class NeuralTagger(Tagger):
     kind = "bilstm-crf"
     container = "safetensors"
 
-    network: Network
+    network: BilstmCrf
     pieces: WordPieces
     tags: list[str]
     vocabulary: set[str]
@@ -61,7 +61,7 @@ class NeuralTagger(Tagger):
         encoder, pieces = _pretrained(embeddings)
         tags = sorted({tag for sentence in sentences for tag in sentence.tags})
         vocabulary = {word for sentence in sentences for word in sentence.words}
-        tagger = cls(Network(encoder, len(tags)).to(place), pieces, tags, vocabulary)
+        tagger = cls(BilstmCrf(encoder, len(tags)).to(place), pieces, tags, vocabulary)
         if checkpoint:
             # A folder for each run, so that no other data or settings can resume from it.
             run = f"{fingerprint(documents)} {embeddings} {epochs} {seed}"
@@ -71,10 +71,10 @@ class NeuralTagger(Tagger):
         )
         return tagger
 
-    def _examples(self, documents: Sequence[Document]) -> Examples:
+    def _examples(self, documents: Sequence[Document]) -> TaggedWindows:
         sentences = [sentence for sentence in sentences_of(documents) if sentence.tags]
         number = {tag: index for index, tag in enumerate(self.tags)}
-        return Examples(
+        return TaggedWindows(
             list(self.pieces.windows([sentence.words for sentence in sentences])),
             torch.tensor([number.get(tag, -1) for s in sentences for tag in s.tags]),
         )
@@ -110,7 +110,7 @@ class NeuralTagger(Tagger):
         vocabulary = set(weights.pop("vocabulary").tobytes().decode().split("\n"))
         config = AutoConfig.for_model(**settings["encoder"])
         encoder = AutoModel.from_config(config, trust_remote_code=False).float()
-        network = Network(encoder, len(settings["tags"]))
+        network = BilstmCrf(encoder, len(settings["tags"]))
         network.load_state_dict({name: torch.from_numpy(w) for name, w in weights.items()})
         pieces = WordPieces(tokenizer, *settings["window"])
         return cls(network.to(_device(None)), pieces, settings["tags"], vocabulary)

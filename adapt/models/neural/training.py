@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from adapt.models.neural.batches import Window, by_length, padded
-from adapt.models.neural.network import Network
+from adapt.models.neural.network import BilstmCrf
 from classifier.model_folder import DESCRIPTION, read_model, write_model
-from harvester.console import log, progress
+from harvester.common.console import log, progress
 
 TUNED_LAYERS = 6
 ENCODER_RATE = 1e-4
@@ -20,7 +20,7 @@ WARM_UP = 0.05  # of the whole run; after it, the rates fall in a line to zero
 BATCH_PIECES = 512
 
 
-class Examples(NamedTuple):
+class TaggedWindows(NamedTuple):
     windows: Sequence[Window]
     tags: Tensor  # of every word, in the order of the sentences
 
@@ -28,7 +28,7 @@ class Examples(NamedTuple):
 class Trainer:
     """Trains the BiLSTM-CRF and the encoder's top layers. The rest stays as it was pretrained."""
 
-    def __init__(self, network: Network, epochs: int, seed: int) -> None:
+    def __init__(self, network: BilstmCrf, epochs: int, seed: int) -> None:
         self.network, self.epochs, self.seed = network, epochs, seed
         self.done = 0
         self.tuned = _layers(network.encoder)[-TUNED_LAYERS:]
@@ -45,7 +45,7 @@ class Trainer:
             fused=True,
         )
 
-    def fit(self, gold: Examples, development: Examples, checkpoint: Path | None) -> None:
+    def fit(self, gold: TaggedWindows, development: TaggedWindows, checkpoint: Path | None) -> None:
         if checkpoint:
             self._resume(checkpoint)
         while self.done < self.epochs:
@@ -59,7 +59,7 @@ class Trainer:
                 report += f", development accuracy {right.float().mean():.2%}"
             log(report)
 
-    def _epoch(self, gold: Examples) -> float:
+    def _epoch(self, gold: TaggedWindows) -> float:
         # Seeded by epoch, so that a resumed run ends with the weights of an unbroken one.
         rng = random.Random(f"{self.seed} {self.done}")
         torch.manual_seed(rng.getrandbits(63))

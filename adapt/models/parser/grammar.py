@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from adapt.corpora.trees import unescape
 from adapt.models.parser import splits
 from adapt.models.parser.derivations import Derivations
-from adapt.models.parser.lexicon import Lexicon
+from adapt.models.parser.lexicon import TagCounts
 from adapt.models.parser.trees import ROOT
 
 # Witten-Bell smoothing: each distinct rule of a state adds this count to the state's back-off.
@@ -41,7 +41,7 @@ class Fine(NamedTuple):
     chances: NDArray
 
 
-def estimate(found: Derivations) -> tuple[list[str], Lexicon, Coarse, Fine]:
+def estimate(found: Derivations) -> tuple[list[str], TagCounts, Coarse, Fine]:
     """The names of the symbols, and everything that the trees say about them."""
     names = [part.symbol for part in found.parts]
     phrases = {rule[0] for rule in found.binary}.union(*(chain for _, _, chain in found.unary))
@@ -56,7 +56,7 @@ def estimate(found: Derivations) -> tuple[list[str], Lexicon, Coarse, Fine]:
         for position, leaf in enumerate(found.leaves)
     ]
     tally = Counter(tokens)
-    lexicon = Lexicon.count(tally, len(symbols))
+    lexicon = TagCounts.count(tally, len(symbols))
     entry = {token: lexicon.entry(token[0], token[2]) for token in tally}
     entry_tags = {tag: tag for tag in range(len(symbols))}
     entry_tags |= {entry[token]: token[2] for token in tally}

@@ -30,7 +30,7 @@ class Smoothing(NamedTuple):
     written: float = 0.7
 
 
-class Lexicon:
+class TagCounts:
     """Tag counts under ever closer descriptions of a word: shape, suffixes, spelling.
 
     A row of `cells` is a description's number, a tag, a count and, for a folded word, its entry:

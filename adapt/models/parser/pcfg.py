@@ -9,15 +9,15 @@ import msgspec
 import numba
 import numpy as np
 
-from adapt.documents import Document, sentences_of
 from adapt.models.base import Parser, Words
 from adapt.models.parser import chart, forest
 from adapt.models.parser.derivations import Derivations
 from adapt.models.parser.grammar import Coarse, Fine, estimate
-from adapt.models.parser.lexicon import Lexicon, Smoothing
+from adapt.models.parser.lexicon import Smoothing, TagCounts
 from adapt.models.parser.trees import has_phrases, read_tree, write_tree
+from adapt.text.documents import Document, sentences_of
 from classifier.model_folder import Arrays
-from harvester.console import progress
+from harvester.common.console import progress
 from harvester.errors import InputError
 
 MAX_WORDS = 150
@@ -32,7 +32,7 @@ class PcfgParser(Parser):
     kind = "pcfg"
 
     symbols: list[str]
-    lexicon: Lexicon
+    lexicon: TagCounts
     coarse: Coarse
     fine: Fine
 
@@ -91,7 +91,7 @@ class PcfgParser(Parser):
     @classmethod
     def from_state(cls, settings: dict[str, Any], arrays: Arrays) -> Self:
         symbols, keys = settings["symbols"], msgspec.json.decode(arrays["keys"].tobytes())
-        lexicon = Lexicon(keys, arrays["cells"], len(symbols), Smoothing(**settings["smoothing"]))
+        lexicon = TagCounts(keys, arrays["cells"], len(symbols), Smoothing(**settings["smoothing"]))
         coarse = Coarse(*(arrays[f"coarse.{name}"] for name in Coarse._fields))
         fine = Fine(*(arrays[f"fine.{name}"] for name in Fine._fields))
         return cls(symbols, lexicon, coarse._replace(phrases=int(coarse.phrases)), fine)

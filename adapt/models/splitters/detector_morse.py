@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from adapt.models.linear import Training
 from adapt.models.splitters.linear import PatternSplitter
-from adapt.tokenizer import words
+from adapt.text.tokenizer import words
 
 _CONTEXT = 32  # characters searched for a token on each side
 _CLASSES = {"*quote*": re.compile(r"['`\"]+"), "*number*": re.compile(r"[-$]?[\d.,/]*\d")}

@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from adapt.documents import Document
 from adapt.models.linear import Linear, Training
 from adapt.models.splitters.linear import LinearSplitter, Settings
-from adapt.models.splitters.page import Page
+from adapt.models.splitters.page import JoinedTexts
 from adapt.models.splitters.pieces import find_pieces
 from adapt.models.splitters.restyle import restyled
-from adapt.models.splitters.templates import Templates
+from adapt.models.splitters.templates import CutTemplates
+from adapt.text.documents import Document
 
 # Templates over `pieces.TRAITS`.
 _PUNCTUATION = """
@@ -53,14 +53,14 @@ class FastSplitter(LinearSplitter):
 
     def __init__(self, features: Settings, weights: Linear) -> None:
         super().__init__(features, weights)
-        self._templates = Templates(features["templates"])
+        self._templates = CutTemplates(features["templates"])
 
     @classmethod
     def train(cls, documents: Sequence[Document], *, seed: int = 0) -> Self:
         random = Random(seed)
         return super().train([*documents, *(restyled(d, random) for d in documents)], seed=seed)
 
-    def candidates(self, page: Page) -> tuple[NDArray, NDArray]:
+    def candidates(self, page: JoinedTexts) -> tuple[NDArray, NDArray]:
         pieces = find_pieces(page.characters)
         chosen = np.flatnonzero(pieces["candidate"])
         return pieces["end"][chosen].astype(np.int64), self._templates.hash(pieces, chosen)

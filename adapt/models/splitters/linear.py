@@ -8,10 +8,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from adapt.documents import Document, Span
 from adapt.models.base import Splitter
 from adapt.models.linear import Examples, Linear, Training, stable_hash
-from adapt.models.splitters.page import Page, pages
+from adapt.models.splitters.page import JoinedTexts, pages
+from adapt.text.documents import Document, Span
 from classifier.model_folder import Arrays
 
 Settings = dict[str, Any]
@@ -28,7 +28,7 @@ class LinearSplitter(Splitter):
         self.weights = weights
 
     @abstractmethod
-    def candidates(self, page: Page) -> tuple[NDArray, NDArray]:
+    def candidates(self, page: JoinedTexts) -> tuple[NDArray, NDArray]:
         """The offsets at which a sentence may end, in order, and a row of features for each."""
 
     @classmethod
@@ -55,7 +55,7 @@ class LinearSplitter(Splitter):
 
         1 is the lead that training asks for, so a value between -1 and 1 is a doubt.
         """
-        page = Page([text])
+        page = JoinedTexts([text])
         cuts, features = self.candidates(page)
         labels, leads = self.weights.predict(Examples(features), domains)
         signed = np.where(labels, leads, -leads) / (self.training.margin or 1)
@@ -93,7 +93,7 @@ class PatternSplitter(LinearSplitter):
     def describe(self, match: re.Match[str]) -> Iterable[str]:
         """The features of one candidate."""
 
-    def candidates(self, page: Page) -> tuple[NDArray, NDArray]:
+    def candidates(self, page: JoinedTexts) -> tuple[NDArray, NDArray]:
         matches = list(re.finditer(self.features["candidate"], page.text))
         features = np.zeros((len(matches), self.most_features), np.uint32)
         for row, match in zip(features, matches, strict=True):

@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from adapt.documents import Document, Span
 from adapt.models.splitters import characters
+from adapt.text.documents import Document, Span
 
 BREAK = "\n\n"
 _PAGE_SIZE = 2**17  # characters
@@ -18,7 +18,7 @@ _EMPTY_LINE = re.compile(
 )
 
 
-class Page:
+class JoinedTexts:
     """The texts with `BREAK` around each and between its paragraphs. No character moves.
 
     A cut is the offset on the page at which a sentence ends.
@@ -56,11 +56,11 @@ class Page:
         return inside[cuts], final[cuts]
 
 
-def pages(texts: Sequence[str]) -> Iterator[Page]:
+def pages(texts: Sequence[str]) -> Iterator[JoinedTexts]:
     """The texts on pages small enough for their arrays to stay in the processor's cache."""
     first = size = 0
     for last, text in enumerate(texts, 1):
         size += len(text) + len(BREAK)
         if size >= _PAGE_SIZE or last == len(texts):
-            yield Page(texts[first:last])
+            yield JoinedTexts(texts[first:last])
             first, size = last, 0

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer, PunktTrainer
 
-from adapt.documents import Document, Span
 from adapt.models.base import Splitter
 from adapt.models.splitters.page import BREAK, pages
+from adapt.text.documents import Document, Span
 from classifier.model_folder import Arrays
 
 _PARAGRAPH = re.compile(r"[^\n]++(?:\n[^\n]++)*+")

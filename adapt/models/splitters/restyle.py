@@ -12,7 +12,7 @@ from itertools import pairwise
 from random import Random
 from string import ascii_lowercase, ascii_uppercase
 
-from adapt.documents import Document, Sentence
+from adapt.text.documents import Document, Sentence
 
 # The splitter sees every emoji as the same character.
 _TAILS = (" 🙂", " 🙂", "🙂", " 🙂🙂", " :)", " :(", " :/", " :D", " <3", " lol", " lol", " haha")

@@ -16,7 +16,7 @@ _OUTSIDE = 2**32 - 1
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Templates:
+class CutTemplates:
     """Each joins some traits of the piece before a cut, or of others: +1 is the one after it."""
 
     def __init__(self, templates: Sequence[str]) -> None:

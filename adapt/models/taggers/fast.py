@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from adapt.models.linear import Training, stable_hash
 from adapt.models.taggers.context import CONTEXT, fill_context
 from adapt.models.taggers.greedy import GreedyTagger
-from adapt.models.taggers.lexicon import UNKNOWN, Lexicon
+from adapt.models.taggers.lexicon import UNKNOWN, AmbiguityClasses
 from adapt.models.taggers.spelling import KEYS, SPELLING, spell
-from adapt.models.taggers.templates import Batch
+from adapt.models.taggers.templates import TypedSentences
 from classifier.model_folder import Arrays
 
 FOLDS = 10
@@ -63,7 +63,7 @@ class FastTagger(GreedyTagger):
     CONTINUING = Training(epochs=20, margin=60, dropout=0.15, bits=24)
     ABSORBING = Training(epochs=10, margin=90, dropout=0.06, bits=24)
 
-    lexicon = Lexicon()
+    lexicon = AmbiguityClasses()
 
     def _describe(self, types: Sequence[str]) -> NDArray:
         return _with_classes(spell(types), self.lexicon)
@@ -72,7 +72,7 @@ class FastTagger(GreedyTagger):
         fill_context(attributes, bounds, *map(self.ATTRIBUTES.index, ("lower", "case", "likely")))
         return attributes
 
-    def _study(self, batch: Batch, gold: NDArray) -> NDArray:
+    def _study(self, batch: TypedSentences, gold: NDArray) -> NDArray:
         # A token sees only other folds' classes; else training would trust them blindly, and
         # would never meet an unknown word.
         spelt = spell(batch.types)
@@ -94,11 +94,11 @@ class FastTagger(GreedyTagger):
     @classmethod
     def from_state(cls, settings: dict[str, Any], arrays: Arrays) -> Self:
         tagger = super().from_state(settings, arrays)
-        tagger.lexicon = Lexicon(arrays["words"], arrays["entries"])
+        tagger.lexicon = AmbiguityClasses(arrays["words"], arrays["entries"])
         return tagger
 
 
-def _with_classes(spelt: NDArray, lexicon: Lexicon) -> NDArray:
+def _with_classes(spelt: NDArray, lexicon: AmbiguityClasses) -> NDArray:
     entries = lexicon.look_up(spelt[:, : len(KEYS)])
     word, lower, _, rhyme = entries[:, :, 1].T
     likely = np.where(word != UNKNOWN, word, np.where(lower != UNKNOWN, lower, rhyme))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from adapt.documents import Document, count_sentences
+from adapt.text.documents import Document, count_sentences
 from harvester.errors import InputError
 
 

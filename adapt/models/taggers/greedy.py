@@ -9,11 +9,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from adapt.documents import Document, sentences_of
 from adapt.models.base import Tagger, Words
 from adapt.models.linear import Examples, Linear, Training, stable_hash
 from adapt.models.taggers.gold import tagged_only
-from adapt.models.taggers.templates import Batch, Templates
+from adapt.models.taggers.templates import TypedSentences, WordTemplates
+from adapt.text.documents import Document, sentences_of
 from classifier.model_folder import Arrays
 
 BLOCK = 4096  # tokens whose features are built together: few enough to stay in the CPU's cache
@@ -35,7 +35,7 @@ class GreedyTagger(Tagger):
     def __init__(
         self, templates: Sequence[str], tags: Sequence[str], vocabulary: NDArray, weights: Linear
     ) -> None:
-        self.templates = Templates(templates, self.ATTRIBUTES, self.FAMILIES)
+        self.templates = WordTemplates(templates, self.ATTRIBUTES, self.FAMILIES)
         self.tags = tuple(tags)
         self.vocabulary = vocabulary  # the hashes of the words seen in training
         self.weights = weights
@@ -48,7 +48,7 @@ class GreedyTagger(Tagger):
         """Completes each token's row with whatever depends on its whole sentence."""
         return attributes
 
-    def _study(self, batch: Batch, gold: NDArray) -> NDArray:
+    def _study(self, batch: TypedSentences, gold: NDArray) -> NDArray:
         """Learns anything other than weights, and gives the training tokens their attributes."""
         return self._describe(batch.types)[batch.tokens]
 
@@ -114,11 +114,11 @@ class GreedyTagger(Tagger):
         weights = Linear.from_state(settings["weights"], arrays)
         return cls(settings["templates"], settings["tags"], arrays["vocabulary"], weights)
 
-    def _take_in(self, documents: Sequence[Document]) -> tuple[Batch, NDArray]:
+    def _take_in(self, documents: Sequence[Document]) -> tuple[TypedSentences, NDArray]:
         """Adds the gold's words and tags to those known, and returns it in numbers."""
         sentences = list(sentences_of(documents))
-        batch = Batch.of([sentence.words for sentence in sentences])
-        gold = Batch.of([sentence.tags for sentence in sentences])
+        batch = TypedSentences.of([sentence.words for sentence in sentences])
+        gold = TypedSentences.of([sentence.tags for sentence in sentences])
         self.tags += tuple(sorted(set(gold.types) - set(self.tags)))
         words = _hashes(batch.types)
         self.vocabulary = np.append(self.vocabulary, words[~np.isin(words, self.vocabulary)])
@@ -131,7 +131,7 @@ class GreedyTagger(Tagger):
     def _predict(
         self, sentences: Sequence[Words], domains: Sequence[str]
     ) -> tuple[NDArray, NDArray, NDArray]:
-        batch = Batch.of(sentences)
+        batch = TypedSentences.of(sentences)
         described = self._describe(batch.types)
         guesses = np.empty(len(batch.tokens), np.int32)
         margins = np.empty(len(batch.tokens), np.float32)

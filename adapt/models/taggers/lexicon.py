@@ -14,7 +14,7 @@ UNKNOWN = stable_hash("unknown")
 RAREST = 0.05  # a tag with a smaller share of a word's tokens is left out of its class
 
 
-class Lexicon(NamedTuple):
+class AmbiguityClasses(NamedTuple):
     words: NDArray = np.zeros(1, np.uint32)  # hashes, sorted
     entries: NDArray = np.zeros((1, 2), np.uint32)  # hashes of the class and the commonest tag
 

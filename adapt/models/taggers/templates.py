@@ -24,7 +24,7 @@ _OUTSIDE = np.uint32(stable_hash("outside the sentence"))
 _MIX = (np.uint32(0x9E3779B1), np.uint32(0x85EBCA77), np.uint32(0xC2B2AE3D))
 
 
-class Batch(NamedTuple):
+class TypedSentences(NamedTuple):
     """Sentences as indices into their word types, so that each type is described only once."""
 
     types: list[str]
@@ -48,7 +48,7 @@ class _Numbering(dict[str, int]):
         return number
 
 
-class Templates:
+class WordTemplates:
     """Each family is a pattern; training sometimes hides all the templates that match it."""
 
     def __init__(

@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 from nltk.tag import TnT
 
-from adapt.documents import Document, sentences_of
 from adapt.models.base import Tagger, Words
 from adapt.models.taggers.gold import tagged_only
+from adapt.text.documents import Document, sentences_of
 from classifier.model_folder import Arrays
 
 State = tuple[str, bool]  # a tag, and whether its word is capitalised

@@ -3,10 +3,7 @@
 from pkgutil import resolve_name
 
 from harvester.errors import InputError
-from harvester.sources.network.run import harvest_network
 from harvester.sources.network.source import Source
-
-__all__ = ["SOURCES", "harvest_network", "open_source"]
 
 SOURCES = {
     "arctic-shift": "harvester.sources.network.archives:ArcticShift",

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import requests
 
-from harvester.coverage import Span
+from harvester.corpus.coverage import Period
 from harvester.errors import InputError
 from harvester.sources.base import parse_post
 from harvester.sources.network.host import USER_AGENT, Busy, Host
@@ -40,7 +40,7 @@ class Archive:
         self._session.headers["User-Agent"] = USER_AGENT
         self._size, self._good_replies = PAGE, 0
 
-    def pages(self, subreddit: str, span: Span) -> Iterator[Page]:
+    def pages(self, subreddit: str, span: Period) -> Iterator[Page]:
         def ask(after: int, before: int) -> Reply:
             return self._host.call(partial(self._ask, subreddit, after, before))
 
@@ -145,13 +145,13 @@ class PullPush(Archive):
     )
     _STOPPED_COLLECTING = 1_747_440_000  # 2025-05-17
 
-    def pages(self, subreddit: str, span: Span) -> Iterator[Page]:
+    def pages(self, subreddit: str, span: Period) -> Iterator[Page]:
         """Since it stopped collecting, an empty page no longer shows that there were no posts."""
         newest = 0
         for page in super().pages(subreddit, span):
             newest = max([newest, *(post.created for post in page.posts)])
             if newest < self._STOPPED_COLLECTING + 7 * 86_400:
-                known = Span(0, self._STOPPED_COLLECTING)
+                known = Period(0, self._STOPPED_COLLECTING)
                 page = page._replace(covered=[part.within(known) for part in page.covered])
             yield page
 

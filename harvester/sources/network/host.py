@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
-from harvester.console import log
+from harvester.common.console import log
 from harvester.errors import InputError
 from harvester.sources.network.source import Refusal, SourceError
 

@@ -7,7 +7,7 @@ request starts at it again and repeats are dropped.
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from harvester.coverage import Span, without
+from harvester.corpus.coverage import Period, without
 from harvester.sources.base import RawPost
 from harvester.sources.network.source import Page, SourceError
 
@@ -20,7 +20,7 @@ class Reply(NamedTuple):
     full: bool  # it has as many rows as were asked for
 
 
-def read_span(name: str, ask: Callable[[int, int], Reply], span: Span) -> Iterator[Page]:
+def read_span(name: str, ask: Callable[[int, int], Reply], span: Period) -> Iterator[Page]:
     """Yields the posts of the span, given `ask(after, before)`, whose bounds may go either way.
 
     A page is claimed as covered only once the reply after it shows that the archive heeds the
@@ -30,14 +30,14 @@ def read_span(name: str, ask: Callable[[int, int], Reply], span: Span) -> Iterat
     margin = 1  # how far before the cursor to ask from; 0 once the bounds prove inclusive
     seen: dict[str, RawPost] = {}
     bad_rows: set[str] = set()
-    crowded: list[Span] = []  # seconds that may hold more posts than one page does
+    crowded: list[Period] = []  # seconds that may hold more posts than one page does
     # An archive may send less than we ask for. So a short page that ends at the cursor's second
     # holds the span's last posts, or else was cut short; only later replies can tell which.
-    doubtful: Span | None = None
+    doubtful: Period | None = None
     doubtful_size = longest = tries = 0
 
-    def claim(end: int) -> list[Span]:
-        return without([Span(claimed, end).within(span)], crowded)
+    def claim(end: int) -> list[Period]:
+        return without([Period(claimed, end).within(span)], crowded)
 
     while True:
         try:
@@ -54,7 +54,7 @@ def read_span(name: str, ask: Callable[[int, int], Reply], span: Span) -> Iterat
             yield Page([], claim(span.end), unreadable)
             return
         times = [post.created for post in reply.posts]
-        _check_range(name, times, Span(cursor, span.end))
+        _check_range(name, times, Period(cursor, span.end))
         first, last = min(times), max(times)
         longest = max(longest, len(times))
 
@@ -75,20 +75,20 @@ def read_span(name: str, ask: Callable[[int, int], Reply], span: Span) -> Iterat
             margin = 0
         else:
             if reply.full:
-                crowded.append(Span(cursor, cursor + 1))
+                crowded.append(Period(cursor, cursor + 1))
             else:
-                doubtful, doubtful_size = Span(cursor, cursor + 1), len(times)
+                doubtful, doubtful_size = Period(cursor, cursor + 1), len(times)
             cursor += 1
         seen = {key: post for key, post in seen.items() if post.created >= cursor - 1}
 
 
-def _is_cap(ask: Callable[[int, int], Reply], second: Span, size: int) -> bool:
+def _is_cap(ask: Callable[[int, int], Reply], second: Period, size: int) -> bool:
     """Whether a second's posts fill a page: adding all earlier posts makes the reply no longer."""
     wider = ask(0, second.end).posts
     return len(wider) <= size and any(post.created < second.start for post in wider)
 
 
-def _check_range(name: str, times: list[int], asked: Span) -> None:
+def _check_range(name: str, times: list[int], asked: Period) -> None:
     first, last = min(times), max(times)
     if times[0] > times[-1]:
         problem = "sent its newest posts first, though asked for the oldest"

@@ -8,8 +8,8 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from sqlite_utils import Database, Migrations
 
+from harvester.corpus.key import Key
 from harvester.errors import InputError
-from harvester.key import Key
 from harvester.sources.base import RawPost
 
 MIGRATIONS = Migrations("pending")

@@ -10,7 +10,7 @@ from typing import Any
 import praw
 import prawcore
 
-from harvester.coverage import Span
+from harvester.corpus.coverage import Period
 from harvester.errors import InputError
 from harvester.sources.base import RawPost, parse_post
 from harvester.sources.network.host import USER_AGENT, Busy, Host
@@ -51,7 +51,7 @@ class Reddit:
             ) from None
         self._reddit.read_only = True
 
-    def pages(self, subreddit: str, span: Span) -> Iterator[Page]:
+    def pages(self, subreddit: str, span: Period) -> Iterator[Page]:
         """Newest first, until the listing passes the start of the span or ends."""
         seen: set[str] = set()
         cursors = set()
@@ -63,7 +63,7 @@ class Reddit:
             seen.update(fresh)
             # More posts may share the page's last second.
             oldest = posts[-1].created if posts else span.end
-            covered = Span(oldest + 1, span.end).within(span)
+            covered = Period(oldest + 1, span.end).within(span)
             yield Page(list(fresh.values()), [covered], len(rows) - len(posts))
             if not after or oldest < span.start:
                 return

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from harvester.coverage import Span
+from harvester.corpus.coverage import Period
 from harvester.errors import TryAgain
 from harvester.sources.base import RawPost
 
 
 class Page(NamedTuple):
     posts: list[RawPost]
-    covered: list[Span]  # spans whose every post has now been yielded
+    covered: list[Period]  # spans whose every post has now been yielded
     unreadable: int = 0
 
 
@@ -19,7 +19,7 @@ class Source(Protocol):
     # Says why a span that was read to its end may still not be covered, and what to do.
     why_incomplete: str
 
-    def pages(self, subreddit: str, span: Span) -> Iterator[Page]:
+    def pages(self, subreddit: str, span: Period) -> Iterator[Page]:
         """Yields the span's posts, each once, and maybe others; or some, then `SourceError`."""
 
 

@@ -4,7 +4,7 @@ import json
 import random
 
 from adapt.annotation import gold
-from harvester import store
+from harvester.corpus import store
 from harvester.workspace import Workspace
 
 _WHO = ["My roommate", "My sister", "Our neighbour", "My boss", "His cousin", "Her best friend"]

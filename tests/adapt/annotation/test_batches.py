@@ -14,9 +14,9 @@ from adapt.annotation.offers import blank_offer
 from adapt.annotation.parts import PARTS, part_of
 from adapt.annotation.plan import Plan
 from adapt.annotation.power import detectable_gain
-from adapt.annotation.tagset import TAGS
 from adapt.models import load_model
 from adapt.scoring.statistics import mid_p
+from adapt.text.tagset import TAGS
 from harvester.groups import Groups
 from tests.adapt.annotation.invented import corpus, drawn, post
 

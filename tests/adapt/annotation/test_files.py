@@ -15,8 +15,8 @@ from adapt.annotation.batches import draw_batch
 from adapt.annotation.checking import Written, annotation_of
 from adapt.annotation.items import Item
 from adapt.annotation.plan import Plan
-from adapt.documents import count_sentences, sentences_of
-from harvester.erasure import forget
+from adapt.text.documents import count_sentences, sentences_of
+from harvester.corpus.erasure import forget
 from harvester.groups import Groups
 from harvester.workspace import Workspace
 from tests.adapt.annotation.invented import corpus, drawn, post, retag

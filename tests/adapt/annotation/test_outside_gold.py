@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from adapt.annotation.gold import load_gold
-from adapt.documents import count_sentences
-from harvester.erasure import forget
+from adapt.text.documents import count_sentences
+from harvester.corpus.erasure import forget
 from harvester.workspace import Workspace
 from tests.adapt.annotation.invented import corpus, post
 

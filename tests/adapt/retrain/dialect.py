@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from adapt.annotation.importing import import_documents
-from adapt.documents import Document, Sentence
-from adapt.pipeline import Pipeline
+from adapt.pipeline.texts import Pipeline
+from adapt.text.documents import Document, Sentence
 from tests.adapt.annotation.invented import corpus, post
 
 

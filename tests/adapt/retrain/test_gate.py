@@ -1,6 +1,6 @@
 import numpy as np
 
-from adapt.retrain.gate import Contest, judge
+from adapt.comparison.gate import Contest, judge
 from adapt.retrain.promotion import _verdict
 from adapt.scoring import Score
 

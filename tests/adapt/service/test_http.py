@@ -8,7 +8,7 @@ from adapt.annotation.batches import draw_batch
 from adapt.annotation.plan import Plan
 from adapt.models import load_model
 from adapt.registry import Registry
-from harvester.erasure import forget
+from harvester.corpus.erasure import forget
 from harvester.groups import Groups
 from harvester.workspace import Workspace
 from tests.adapt.annotation.invented import corpus, drawn, write_dump

@@ -10,8 +10,8 @@ import pytest
 from adapt.annotation.gold import add_items, load_gold, open_gold
 from adapt.annotation.items import Item
 from adapt.annotation.offers import blank_offer
-from adapt.documents import count_sentences
 from adapt.models import load_model
+from adapt.text.documents import count_sentences
 from harvester.workspace import Workspace
 from tests.adapt.annotation.invented import corpus, post, write_dump
 from tests.adapt.service.client import TOKEN, Client

@@ -1,0 +1,1 @@
+"""Trials, controls, inference, findings, plots and pages, written once for every comparison."""

@@ -1,0 +1,1 @@
+"""Documents, words and tags: what corpora, models and gold have in common."""

@@ -1,0 +1,63 @@
+"""An export in any format, with predicted tags for CoNLL-U: for the command and for jobs alike."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from harvester.corpus.store import Post
+from harvester.errors import InputError
+from harvester.export.manifest import ExportSettings, Manifest
+from harvester.export.writing import Annotator, write_export
+from harvester.workspace import Workspace
+
+__all__ = ["ExportSettings", "export"]
+
+_NEW_DOCUMENT = re.compile(r"^# newdoc id = (\S+)\n", re.MULTILINE)
+_ABOUT_AUTHOR = ("author", "subreddit", "month", "age", "birth_year", "gender")
+
+
+def export(
+    workspace: Workspace,
+    folder: Path,
+    settings: ExportSettings,
+    *,
+    tagger: str | None = None,
+    splitter: str | None = None,
+) -> Manifest:
+    """Writes shards, a manifest and a data statement. The models default to the shipped ones."""
+    if settings.format == "conllu":
+        annotator = _annotator(tagger or "base-tagger", splitter or "base-splitter")
+        return write_export(workspace, folder, settings, annotator)
+    if tagger or splitter:
+        raise InputError("only CoNLL-U has sentences and tags; add --format conllu")
+    return write_export(workspace, folder, settings)
+
+
+def _annotator(tagger: str, splitter: str) -> Annotator:
+    from adapt.pipeline.passages import SplitPassage
+    from adapt.pipeline.streaming import ConlluWriter
+    from adapt.pipeline.texts import Pipeline
+
+    pipeline = Pipeline(tagger, splitter)
+    writer = ConlluWriter(pipeline.tagger)
+    models: dict[str, object] = {
+        model.task: {"name": Path(name).name, "kind": model.kind}
+        for name, model in ((tagger, pipeline.tagger), (splitter, pipeline.splitter))
+    }
+
+    def conllu(posts: Sequence[Post]) -> str:
+        texts = [f"{post.title}\n\n{post.text}" for post in posts]
+        split = zip(posts, texts, pipeline.splitter.split(texts), strict=True)
+        tagged = writer.passages(
+            [SplitPassage(text, spans, id=post.id) for post, text, spans in split]
+        )
+        comments = {post.id: _comments(post) for post in posts}
+        return _NEW_DOCUMENT.sub(lambda line: line[0] + comments[line[1]], tagged)
+
+    return Annotator(conllu, models)
+
+
+def _comments(post: Post) -> str:
+    known = ((field, getattr(post, field)) for field in _ABOUT_AUTHOR)
+    lines = [f"# {field} = {value}\n" for field, value in known if value is not None]
+    return "".join(lines) + "# annotation = predicted sentences, tokens and tags; not gold\n"

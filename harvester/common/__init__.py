@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of posts: the console, files, dates and workers."""

@@ -1,0 +1,187 @@
+"""Reads and writes the corpus: posts, tombstones, finished dumps, settings and runs."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+# The setting that holds the oldest month that retention has left. Earlier posts stay out.
+FIRST_MONTH = "first month kept"
+# Follows IN, and takes a list of any length as one parameter, made by `as_json`.
+LISTED = "(SELECT value FROM json_each(?))"
+
+
+class Post(msgspec.Struct, frozen=True):
+    """A pseudonymised post. Nothing in it describes anyone but the author."""
+
+    id: str  # keyed hash
+    author: str | None  # keyed hash; None for a missing or deleted account, which is not one person
+    subreddit: str
+    month: str  # YYYY-MM
+    age: int | None  # None when the author gave only a range
+    birth_year: int | None
+    gender: str
+    title: str
+    text: str
+
+
+class StoredPost(Post, frozen=True):
+    """A post with what sampling needs to know of it without reading its text."""
+
+    words: int  # in the body
+    fingerprint: int  # keyed hash of the body's words before anonymising; reposts share it
+    stated_in: str = "title"  # or "body": where the author gave their age
+    settled: bool = True  # False while a deletion may still be found
+
+
+class Run(msgspec.Struct, frozen=True):
+    kind: str  # "harvest", "retrain", "job", ...
+    started: int
+    finished: int
+    outcome: str  # "done", "incomplete", "failed" or "interrupted"
+    details: dict[str, Any]
+
+
+@contextmanager
+def transaction(db: Database) -> Iterator[None]:
+    """Writes all or nothing, waiting for other writers. It nests."""
+    if db.conn.in_transaction:
+        with db.atomic():
+            yield
+        return
+    # After a plain BEGIN, a read followed by a write fails at once if another writer came between.
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        db.commit()
+    except BaseException:
+        db.rollback()
+        raise
+
+
+def save_posts(db: Database, posts: Iterable[StoredPost]) -> int:
+    """Stores the posts that are neither stored nor erased, and says how many those were."""
+    columns = StoredPost.__struct_fields__
+    posts = list(posts)
+    with transaction(db):
+        # Asked again inside the transaction: a request to forget may have come in meanwhile.
+        out = tombstoned(db, [name for post in posts for name in (post.id, post.author) if name])
+        first_month = get_setting(db, FIRST_MONTH, "")
+        rows = [
+            (_slot(post.id), *msgspec.structs.astuple(post))
+            for post in posts
+            if post.id not in out and post.author not in out and post.month >= first_month
+        ]
+        rows.sort(key=lambda row: row[0])
+        return db.conn.executemany(
+            f"INSERT INTO posts (slot, {', '.join(columns)}) VALUES (?{', ?' * len(columns)}) "
+            "ON CONFLICT DO NOTHING",
+            rows,
+        ).rowcount
+
+
+def stream_posts(db: Database, where: str = "settled", params: Sequence = ()) -> Iterator[Post]:
+    """Yields posts one at a time, in an order that depends on their ids alone."""
+    query = f"SELECT {', '.join(Post.__struct_fields__)} FROM posts WHERE {where} ORDER BY slot"
+    for row in db.execute(query, params):
+        yield Post(*row)
+
+
+def stored(db: Database, ids: Iterable[str]) -> set[str]:
+    """Those of the post ids that are in the corpus."""
+    query = f"SELECT id FROM posts WHERE id IN {LISTED}"
+    return {post_id for (post_id,) in db.execute(query, [as_json(list(ids))])}
+
+
+def settle(db: Database, ids: Iterable[str]) -> None:
+    """Opens posts to sampling and export, once they are known to have outlived their first days."""
+    query = f"UPDATE posts SET settled = 1 WHERE NOT settled AND id IN {LISTED}"
+    with transaction(db):
+        db.execute(query, [as_json(list(ids))])
+
+
+def add_tombstones(db: Database, ids: Iterable[str]) -> None:
+    """Keeps posts or authors, named by their keyed hashes, out of every later harvest."""
+    with transaction(db):
+        slots = [(slot,) for slot in sorted(map(_slot, ids))]
+        db.conn.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", slots)
+
+
+def tombstoned(db: Database, ids: Iterable[str]) -> set[str]:
+    """Those of the post or author ids that are kept out."""
+    by_slot = {_slot(name): name for name in ids}
+    query = f"SELECT slot FROM tombstones WHERE slot IN {LISTED}"
+    return {by_slot[slot] for (slot,) in db.execute(query, [as_json(list(by_slot))])}
+
+
+def finish_dump(db: Database, digest: str, request: str) -> None:
+    with transaction(db):
+        db.execute("INSERT OR IGNORE INTO finished_dumps VALUES (?, ?)", [digest, request])
+
+
+def dump_is_finished(db: Database, digest: str, request: str) -> bool:
+    query = "SELECT 1 FROM finished_dumps WHERE digest = ? AND request = ?"
+    return db.execute(query, [digest, request]).fetchone() is not None
+
+
+def get_setting(db: Database, name: str, default: Any = None) -> Any:
+    row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+    return default if row is None else msgspec.json.decode(row[0])
+
+
+def set_setting(db: Database, name: str, value: object) -> None:
+    with transaction(db):
+        db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, as_json(value)])
+
+
+def record_run(
+    db: Database,
+    kind: str,
+    *,
+    started: float,
+    outcome: str = "done",
+    details: Mapping[str, object] | None = None,
+) -> None:
+    """Adds a run that ends now to the history. `details` is JSON and holds no post."""
+    with transaction(db):
+        db.execute(
+            "INSERT INTO runs (kind, started, finished, outcome, details) VALUES (?, ?, ?, ?, ?)",
+            [kind, int(started), int(time.time()), outcome, as_json(dict(details or {}))],
+        )
+
+
+def last_runs(db: Database, kind: str | None = None, limit: int = 10) -> list[Run]:
+    """The newest runs first."""
+    rows = db.execute(
+        "SELECT kind, started, finished, outcome, details FROM runs "
+        "WHERE kind = coalesce(?, kind) ORDER BY id DESC LIMIT ?",
+        [kind, limit],
+    )
+    return [Run(row[0], row[1], row[2], row[3], msgspec.json.decode(row[4])) for row in rows]
+
+
+def drop_reasons(db: Database) -> Counter[str]:
+    """Drops summed over all harvests. A post that was read twice is counted twice."""
+    rows = db.execute(
+        "SELECT reason.key, sum(reason.value) FROM runs, json_each(details, '$.dropped') AS reason "
+        "WHERE kind = 'harvest' GROUP BY reason.key"
+    )
+    return Counter(dict(rows))
+
+
+def _slot(name: str) -> int:
+    # Hashed once more, so that a tombstone holds not even the id under which a post was exported.
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value, enc_hook=str).decode()

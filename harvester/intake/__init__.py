@@ -1,0 +1,1 @@
+"""From the posts of a source to pseudonymised rows, with every drop counted."""
