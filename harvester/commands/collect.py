@@ -123,7 +123,7 @@ def print_harvest(harvest: HarvestResult) -> None:
         ("stored", harvest.stored),
     ]
     rows = [(name, count, f"{count / (harvest.read or 1):.1%}") for name, count in counts]
-    print_table("HarvestResult", ["posts", "number", "share"], rows)
+    print_table("Harvest", ["posts", "number", "share"], rows)
     if harvest.erased:
         print(f"Stored posts erased because they have left Reddit since: {harvest.erased:,}.")
     for gap in harvest.gaps:
