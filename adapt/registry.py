@@ -4,11 +4,13 @@ The database is the truth. A model's folder is complete before its row is commit
 run leaves at most a folder that nothing points to, which the next change sweeps away.
 """
 
+import json
 import re
 import shutil
 import time
 from collections.abc import Iterable
 from functools import lru_cache
+from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +21,7 @@ from adapt.models import load_model
 from adapt.models.base import Model
 from adapt.text.documents import Task
 from classifier.model_folder import DESCRIPTION
+from harvester.common.dates import format_instant
 from harvester.corpus import store
 from harvester.errors import InputError, TryAgain
 from harvester.groups import Groups
@@ -123,8 +126,6 @@ class Registry:
         promote: bool = False,
     ) -> str:
         """Stores a model as a new version, and returns its name. `trained_on` are document ids."""
-        from adapt.comparison.pages import render
-
         documents = set(trained_on)
         with self.workspace.open(REGISTRY) as db, store.transaction(db):
             if store.tombstoned(db, documents):
@@ -140,7 +141,7 @@ class Registry:
             name = _name(model.task, group, number)
             model.save(self.folder(name))
             version = Version(name, number, model.task, group, created, promote, facts)
-            (self.folder(name) / CARD).write_text(render(CARD, version=version), "utf-8")
+            (self.folder(name) / CARD).write_text(_card(version), "utf-8")
             if promote:
                 _push(db, number)
         return name
@@ -230,6 +231,44 @@ class Registry:
 
 def _name(task: str, group: str, number: int) -> str:
     return f"{task}-{group}@{number}"
+
+
+def _card(version: Version) -> str:
+    facts, group = version.facts, version.group
+    whom = "every group without one of its own" if group == POOLED else f"the group `{group}`"
+    evidence = "No gold has tested this model. Nothing is known of its accuracy."
+    if facts.get("gain"):
+        evidence = (
+            f"Verdict: {facts['verdict']}. On {facts['authors']} development authors it gained "
+            f"{100 * facts['gain']['value']:+.2f} points over {facts['rival']} (p = "
+            f"{facts['p']:.2g} after Holm's correction). It was chosen on those authors, so quote "
+            "the test figures in the run's report, not this one."
+        )
+    return f"""# {version.name}
+
+A `{facts["kind"]}` {version.task} for {whom}, made on {format_instant(version.created)} by
+cohort-harvest {metadata.version("cohort-harvest")} with the strategy `{facts.get("strategy")}`.
+
+## Evidence
+
+{evidence}
+
+## Use and limits
+
+It is meant for English text like that of its group's authors. A group is defined by what authors
+state of themselves: the model cannot tell anyone's age or gender, and must not be used to guess
+them.
+
+It may have learned from people's posts. If one of those is erased, the workspace deletes the
+model; a copy kept elsewhere is yours to delete. The shipped models that it may start from were
+trained on the UD English Web Treebank (CC BY-SA 4.0).
+
+## Lineage
+
+```json
+{json.dumps(facts, indent=1, sort_keys=True)}
+```
+"""
 
 
 def _push(db: Database, number: int) -> None:
