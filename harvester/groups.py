@@ -1,4 +1,4 @@
-"""The groups that models are adapted to: by gender, by birth year, or by both.
+"""The groups that are compared and adapted to: by gender, by birth cohort or age, or by both.
 
 >>> groups = Groups.split_at(1990)
 >>> groups.of("trans_female", 1995)
@@ -7,6 +7,8 @@
 ('male-old',)
 >>> Groups.from_bands("-1979, 1980-1989").names("age")
 ('to-1979', '1980-1989')
+>>> Groups.from_ages("18-24,28-").of("male", 1990, age=30)
+('male', 'from-28', 'male-from-28')
 """
 
 import re
@@ -26,11 +28,12 @@ GENDERS = ("female", "male")
 GENDER_GROUP = {"female": "female", "trans_female": "female", "male": "male", "trans_male": "male"}
 
 _FIRST_YEAR, _LAST_YEAR = 0, 9999
-_BAND = re.compile(r"(\d{4})?\s*[-–]\s*(\d{4})?", re.ASCII)
+_YEARS = re.compile(r"(\d{4})?\s*[-–]\s*(\d{4})?", re.ASCII)
+_AGES = re.compile(r"(\d\d)?\s*(?:[-–]|\+$)\s*(\d{2,3})?", re.ASCII)
 
 
 class Band(msgspec.Struct, frozen=True):
-    """Birth years from `first` to `last`, both included."""
+    """Birth years, or ages at posting, from `first` to `last`, both included."""
 
     name: str
     first: int
@@ -41,6 +44,7 @@ class Groups(msgspec.Struct, frozen=True):
     """Who belongs to which group. With no bands there are only the gender groups."""
 
     bands: tuple[Band, ...] = ()  # oldest first
+    by_age: bool = False  # the bands are of age at posting, not of birth year
 
     @classmethod
     def split_at(cls, year: int | None) -> Self:
@@ -52,34 +56,44 @@ class Groups(msgspec.Struct, frozen=True):
     @classmethod
     def from_bands(cls, text: str) -> Self:
         """Reads bands like `-1979,1980-1989,1990-`. Their names say their years, so never drift."""
-        bands = sorted(map(_read_band, text.split(",")), key=lambda band: band.first)
-        for older, younger in pairwise(bands):
-            if older.last >= younger.first:
-                raise InputError(
-                    f"the bands {older.name} and {younger.name} overlap; both ends of a band "
-                    "are included, so write them like 1980-1989,1990-1999"
-                )
-        return cls(tuple(bands))
+        return cls(_read_bands(text, _YEARS, "birth years", "-1979,1980-1989,1990-"))
+
+    @classmethod
+    def from_ages(cls, text: str) -> Self:
+        """Reads bands of age at posting, like `18-24,28-`."""
+        return cls(_read_bands(text, _AGES, "ages", "18-24,25-34,35-")[::-1], by_age=True)
+
+    @classmethod
+    def chosen(cls, bands: str | None, ages: str | None) -> Self | None:
+        """The groups that `--bands` or `--ages` asks for, or None if neither is given."""
+        if bands and ages:
+            raise InputError("give --bands (birth years) or --ages (age at posting), not both")
+        return cls.from_ages(ages) if ages else cls.from_bands(bands) if bands else None
 
     def names(self, *axes: Axis) -> tuple[str, ...]:
         """The groups on these axes, or on all three if none is named."""
         return tuple(name for axis in axes or AXES for name in self._parts(axis))
 
-    def on(self, axis: Axis, gender: str | None, birth_year: int | None) -> str | None:
+    def on(
+        self, axis: Axis, gender: str | None, birth_year: int | None, age: int | None = None
+    ) -> str | None:
         """An author's one group on this axis, or None if what they stated places them in none."""
         by_gender = GENDER_GROUP.get(gender or "")
         if axis == "gender":
             return by_gender
-        if birth_year is None:
+        value = age if self.by_age else birth_year
+        if value is None:
             return None
-        by_age = next((b.name for b in self.bands if b.first <= birth_year <= b.last), None)
+        band = next((b.name for b in self.bands if b.first <= value <= b.last), None)
         if axis == "age":
-            return by_age
-        return f"{by_gender}-{by_age}" if by_gender and by_age else None
+            return band
+        return f"{by_gender}-{band}" if by_gender and band else None
 
-    def of(self, gender: str | None, birth_year: int | None) -> tuple[str, ...]:
+    def of(
+        self, gender: str | None, birth_year: int | None, age: int | None = None
+    ) -> tuple[str, ...]:
         """Every group that an author is in."""
-        return tuple(name for axis in AXES if (name := self.on(axis, gender, birth_year)))
+        return tuple(name for axis in AXES if (name := self.on(axis, gender, birth_year, age)))
 
     def axis(self, name: str) -> Axis:
         for axis in AXES:
@@ -107,13 +121,21 @@ def median_year(birth_years: Iterable[int | None]) -> int | None:
     return min(older, key=lambda year: abs(2 * older[year] - total), default=None)
 
 
-def _read_band(text: str) -> Band:
-    found = _BAND.fullmatch(text.strip())
-    first, last = found.groups() if found else (None, None)
-    name = f"{first or 'to'}-{last}" if last else f"from-{first}"
-    band = Band(name, int(first or _FIRST_YEAR), int(last or _LAST_YEAR))
-    if not (first or last) or band.first > band.last:
-        raise InputError(
-            f"{text.strip()!r} is not a band of birth years; write bands like -1979,1980-1989,1990-"
-        )
-    return band
+def _read_bands(text: str, form: re.Pattern[str], unit: str, example: str) -> tuple[Band, ...]:
+    bands = []
+    for written in map(str.strip, text.split(",")):
+        found = form.fullmatch(written)
+        first, last = found.groups() if found else (None, None)
+        name = f"{first or 'to'}-{last}" if last else f"from-{first}"
+        band = Band(name, int(first or _FIRST_YEAR), int(last or _LAST_YEAR))
+        if not (first or last) or band.first > band.last:
+            raise InputError(f"{written!r} is not a band of {unit}; write bands like {example}")
+        bands.append(band)
+    bands.sort(key=lambda band: band.first)
+    for lower, higher in pairwise(bands):
+        if lower.last >= higher.first:
+            raise InputError(
+                f"the bands {lower.name} and {higher.name} overlap; both ends of a band "
+                f"are included, so write them like {example}"
+            )
+    return tuple(bands)

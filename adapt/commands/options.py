@@ -23,6 +23,14 @@ BandsOption = Annotated[
         help="Birth-year bands in place of old and young: -1979,1980-1989,1990-",
     ),
 ]
+AgesOption = Annotated[
+    str | None,
+    typer.Option(
+        "--ages",
+        metavar="AGES",
+        help="Bands of age at posting in place of old and young: 18-24,25-34,35-",
+    ),
+]
 PartOption = Annotated[
     Literal["train", "dev", "test", "all"],
     typer.Option(help="The part to use of a folder or archive that has a usual split."),

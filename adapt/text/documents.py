@@ -37,6 +37,7 @@ class Document(msgspec.Struct, frozen=True):
     predicted: bool = False  # its file says that its annotation is a model's, and so no gold
     part: str | None = None  # "train", "dev" or "test", where its corpus has a usual split
     domains: tuple[str, ...] = ()  # FEDA's feature copies that fire for it, such as "target"
+    age: int | None = None  # the author's, at the time of writing
 
     @property
     def writer(self) -> str:

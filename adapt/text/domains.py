@@ -16,7 +16,7 @@ def in_domains(
     """Marks each document with the domains that FEDA sees: its corpus, gender and age group."""
 
     def domains(document: Document) -> tuple[str, ...]:
-        author = (document.gender, document.birth_year)
+        author = (document.gender, document.birth_year, document.age)
         own = (groups.on("gender", *author), groups.on("age", *author)) if groups else ()
         return tuple(dict.fromkeys(filter(None, (corpus, *own, *document.domains))))
 

@@ -38,6 +38,25 @@ def test_bands_that_are_unclear_are_refused(text):
         Groups.from_bands(text)
 
 
+def test_ages_place_an_author_by_age_at_posting_and_not_by_birth():
+    groups = Groups.from_ages("28+, 18-24")
+    assert groups.names("age") == ("from-28", "18-24")
+    assert groups.of("female", 1985, 24) == ("female", "18-24", "female-18-24")
+    assert groups.of("female", 1985, 26) == groups.of("female", 1985, None) == ("female",)
+
+
+@pytest.mark.parametrize("text", ["-", "25", "30-20", "1980-1989", "18-25,25-"])
+def test_ages_that_are_unclear_are_refused(text):
+    with pytest.raises(InputError):
+        Groups.from_ages(text)
+
+
+def test_bands_and_ages_exclude_each_other():
+    assert Groups.chosen(None, None) is None
+    with pytest.raises(InputError, match="not both"):
+        Groups.chosen("1990-", "18-24")
+
+
 @given(st.lists(st.integers(1980, 1990)))
 def test_the_median_divides_as_evenly_as_any_year(years):
     def imbalance(split):

@@ -1,0 +1,35 @@
+"""A post's lot: the number that orders it in a draw, the same under every key.
+
+It is a hash of what the corpus shows anyway, and of nothing else. A hash of the Reddit id, or of
+the text before it was anonymised, would let anyone confirm a guess at either. Frozen recipes
+depend on every detail of it, so none may ever change.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable
+
+Spans = Iterable[tuple[int, int]]
+
+# No surrogate is spelt like any of these.
+_PLAIN_WORDS = re.compile(
+    r"\b(?:the|and|but|that|this|with|for|not|was|were|have|had|has|are|you|she|her|him|his|they"
+    r"|what|when|about|because|just|from|would|like|know|been|[0-9]+)\b|[,?!\n]"
+)
+
+
+def lot(subreddit: str, month: str, *texts: tuple[str, Spans | None]) -> int:
+    """`texts` are the stored title and body, each with the spans of its surrogates, in order.
+
+    The key chooses surrogates, so they are left out. Where their spans are not known, only
+    function words, numbers and punctuation count.
+    """
+    parts = [subreddit.lower(), month]
+    for text, spans in texts:
+        if spans is None:
+            parts += _PLAIN_WORDS.findall(text)
+        else:
+            edges = [0, *(edge for span in spans for edge in span), len(text)]
+            parts += [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    digest = hashlib.blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=7)
+    return int.from_bytes(digest.digest())
