@@ -1,6 +1,7 @@
 """Replaces what identifies people in a post, and leaves it readable and taggable."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
@@ -8,10 +9,14 @@ import msgspec
 from classifier.names.contacts import blank, find_contacts
 from classifier.names.detector import shipped_detector
 from classifier.names.mention import Kind, Mention
-from harvester.anonymiser.surrogates import Surrogates
+from harvester.anonymiser.surrogates import RESERVED, STAND_IN, Surrogates
+from harvester.anonymiser.word_lists import NO_LISTS, WordLists
 
 # A shorter username, such as "art", is found by chance inside other words.
 MIN_KNOWN_INSIDE_WORDS = 6
+
+_FREE = re.compile(b"\1+")
+_WORDS = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 
 
 class Passage(msgspec.Struct, frozen=True):
@@ -31,32 +36,114 @@ class Replacement(msgspec.Struct, frozen=True):
 class Anonymised(msgspec.Struct, frozen=True):
     text: str
     spans: list[Replacement]  # what was replaced, in order, as offsets into the input
+    surrogates: list[Replacement]  # what stands in, in order, as offsets into `text`
 
 
-def anonymise(posts: Sequence[Passage]) -> list[list[Anonymised]]:
+def anonymise(posts: Sequence[Passage], lists: WordLists = NO_LISTS) -> list[list[Anonymised]]:
     """One result for each text of each post. Batches are quicker, and change no result."""
-    contacts = [
-        [_joined([*find_contacts(text), *_find_known(text, post.known)]) for text in post.texts]
-        for post in posts
-    ]
+    contacts = [[_by_pattern(text, post.known, lists) for text in post.texts] for post in posts]
     prose = [
         list(map(blank, post.texts, found)) for post, found in zip(posts, contacts, strict=True)
     ]
-    return list(map(_anonymise_post, posts, contacts, shipped_detector().find(prose)))
+    results = []
+    for post, texts, by_pattern, by_model in zip(
+        posts, prose, contacts, shipped_detector().find(prose), strict=True
+    ):
+        mentions = [
+            sorted(some + _by_lists(text, names, lists))
+            for text, some, names in zip(texts, by_pattern, by_model, strict=True)
+        ]
+        results.append(_replace_all(post, mentions, lists))
+    return results
 
 
-def _anonymise_post(
-    post: Passage, contacts: list[list[Mention]], names: list[list[Mention]]
+def mask_identifiers(
+    post: Passage,
+    surrogates: Sequence[Sequence[Replacement]] | None = None,
+    lists: WordLists = NO_LISTS,
 ) -> list[Anonymised]:
-    mentions = [sorted(some + others) for some, others in zip(contacts, names, strict=True)]
+    """Applies today's patterns, `known` and the list to remove to a post anonymised before.
+
+    `surrogates` holds those already marked in each text. They are left alone, as is every fixed
+    stand-in, and come back with the new ones at their new offsets. A second call changes nothing.
+    """
+    marked = surrogates or [[] for _ in post.texts]
+    mentions = []
+    for text, marks in zip(post.texts, marked, strict=True):
+        done = [Mention(mark.start, mark.end, mark.kind) for mark in marks]
+        done += [Mention(*match.span(), "handle") for match in STAND_IN.finditer(text)]
+        found: list[Mention] = []
+        # Masking one identifier can lay bare its neighbour, which a second call would then find.
+        while more := _joined(
+            [
+                *_by_pattern(rest := blank(text, done + found), post.known, lists),
+                *lists.remove.find(rest),
+            ]
+        ):
+            if not (more := list(_outside(text, more, done + found))):
+                break
+            found += more
+        mentions.append(sorted(found))
+    return [
+        msgspec.structs.replace(result, surrogates=_moved(marks, result))
+        for marks, result in zip(marked, _replace_all(post, mentions, lists), strict=True)
+    ]
+
+
+def _moved(marks: Sequence[Replacement], result: Anonymised) -> list[Replacement]:
+    """Marks in the input, moved to the output and sorted in among its own."""
+    ends = [span.end for span in result.spans]
+    shifts = [0, *(new.end - end for new, end in zip(result.surrogates, ends, strict=True))]
+    moved = []
+    for mark in marks:
+        shift = shifts[bisect_right(ends, mark.start)]
+        moved.append(Replacement(mark.start + shift, mark.end + shift, mark.kind))
+    return sorted(moved + result.surrogates, key=lambda mark: mark.start)
+
+
+def _by_pattern(text: str, known: Iterable[str], lists: WordLists) -> list[Mention]:
+    contacts = find_contacts(text)
+    if contacts and lists.keep.words:
+        kept = {mention[:2] for mention in lists.keep.find(text)}
+        contacts = [contact for contact in contacts if contact[:2] not in kept]
+    return _joined([*contacts, *_find_known(text, known)])
+
+
+def _by_lists(text: str, names: list[Mention], lists: WordLists) -> list[Mention]:
+    """The detector's names, less the words to keep and with those to remove."""
+    if names and lists.keep.words:
+        names = list(_outside(text, names, list(lists.keep.find(text))))
+    if lists.remove.words:
+        names = _joined([*names, *lists.remove.find(text)])
+    return names
+
+
+def _outside(text: str, mentions: list[Mention], spared: list[Mention]) -> Iterator[Mention]:
+    """What is left of each mention, in whole words, when the spared stretches are cut out."""
+    free = bytearray(b"\1") * len(text)
+    for start, end, *_ in spared:
+        free[start:end] = bytes(end - start)
+    for mention in mentions:
+        if all(free[mention.start : mention.end]):
+            yield mention
+            continue
+        for stretch in _FREE.finditer(free, mention.start, mention.end):
+            if words := _WORDS.search(text, *stretch.span()):
+                yield mention._replace(start=words.start(), end=words.end())
+
+
+def _replace_all(
+    post: Passage, mentions: list[list[Mention]], lists: WordLists
+) -> list[Anonymised]:
     if not any(mentions):
-        return [Anonymised(text, []) for text in post.texts]
+        return [Anonymised(text, [], []) for text in post.texts]
     originals = [
         text[name.start : name.end]
-        for text, found in zip(post.texts, names, strict=True)
+        for text, found in zip(post.texts, mentions, strict=True)
         for name in found
+        if name.kind not in RESERVED
     ]
-    surrogates = Surrogates(post.seed, [*post.texts, *post.known], originals)
+    surrogates = Surrogates(post.seed, [*post.texts, *post.known], originals, lists.remove.words)
     return [
         _replace(text, found, surrogates) for text, found in zip(post.texts, mentions, strict=True)
     ]
@@ -85,10 +172,13 @@ def _joined(mentions: list[Mention]) -> list[Mention]:
 
 def _replace(text: str, mentions: list[Mention], surrogates: Surrogates) -> Anonymised:
     pieces: list[str] = []
-    position = 0
+    spans, marks = [], []
+    position = shift = 0
     for mention in mentions:
-        original = text[mention.start : mention.end]
-        pieces += text[position : mention.start], surrogates.replace(original, mention)
-        position = mention.end
-    spans = [Replacement(mention.start, mention.end, mention.kind) for mention in mentions]
-    return Anonymised("".join(pieces) + text[position:], spans)
+        start, end, kind, _ = mention
+        surrogate = surrogates.replace(text[start:end], mention)
+        pieces += text[position:start], surrogate
+        spans.append(Replacement(start, end, kind))
+        marks.append(Replacement(start + shift, start + shift + len(surrogate), kind))
+        position, shift = end, shift + len(surrogate) - (end - start)
+    return Anonymised("".join(pieces) + text[position:], spans, marks)

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from harvester.anonymiser import Anonymised, Passage, anonymise
+from harvester.anonymiser.word_lists import NO_LISTS, WordLists
 from harvester.common.files import display_name, json_lines
 from harvester.errors import InputError
 
@@ -18,7 +19,9 @@ class _Line(msgspec.Struct):
     text: str
 
 
-def anonymise_file(path: Path, seed: int = 0) -> Iterator[list[Anonymised]]:
+def anonymise_file(
+    path: Path, seed: int = 0, lists: WordLists = NO_LISTS
+) -> Iterator[list[Anonymised]]:
     """Yields results in the order of the lines. Each line is a post of its own."""
     batch: list[Passage] = []
     size = 0
@@ -32,6 +35,6 @@ def anonymise_file(path: Path, seed: int = 0) -> Iterator[list[Anonymised]]:
         batch.append(Passage((line.text,), digest))
         size += len(line.text) + 1
         if size >= BATCH:
-            yield [result for (result,) in anonymise(batch)]
+            yield [result for (result,) in anonymise(batch, lists)]
             batch, size = [], 0
-    yield [result for (result,) in anonymise(batch)]
+    yield [result for (result,) in anonymise(batch, lists)]

@@ -3,7 +3,7 @@
 import random
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import count
 
 from classifier.names.mention import MAX_INITIALS, PARTICLES, Mention
@@ -18,6 +18,12 @@ RESERVED = {
 }
 
 POSTCODE = "00000"
+# Every fixed form that any version has written. A form may be added here, but never taken away.
+STAND_IN = re.compile(
+    rf"(?<![^\W_])(?:(?:/?u/|@)?username|{POSTCODE}|{'|'.join(map(re.escape, RESERVED.values()))})"
+    r"(?![^\W_])",
+    re.IGNORECASE,
+)
 MAX_ACRONYM = 4  # a longer word in capitals is a name that is shouted
 
 _WORD = re.compile(r"[a-z]+")  # as surrogates are spelt
@@ -31,11 +37,14 @@ _ACCENT = re.compile(r"[\u0300-\u036f]")
 class Surrogates:
     """Draws surrogates in order of need, so that a draw says nothing of the name it replaces."""
 
-    def __init__(self, seed: bytes, texts: Sequence[str], originals: Sequence[str]) -> None:
+    def __init__(
+        self, seed: bytes, texts: Iterable[str], originals: Sequence[str], barred: Set[str]
+    ) -> None:
         self._random = random.Random(seed)
         # Every word of the post, whether it was found as a name or not, and every surrogate so far.
-        self._taken = set(_WORD.findall(_fold("\n".join(texts))))
-        self._names = set(_WORD.findall(_fold("\n".join(originals))))
+        self._taken = set(_WORD.findall(fold("\n".join(texts))))
+        self._barred = barred
+        self._names = set(_WORD.findall(fold("\n".join(originals))))
         self._chosen: dict[str, str] = {}
         self._decks: dict[tuple[str, int], Iterator[str]] = {}
 
@@ -74,7 +83,7 @@ class Surrogates:
         )
 
     def _name(self, original: str, pool: str, max_letters: int) -> str:
-        key = _fold(original)
+        key = fold(original)
         if key not in self._chosen:
             if len(key) == 1 or (original.isupper() and 0 < len(key) <= max_letters):
                 self._chosen[key] = self._draw("initial", len(key))
@@ -92,13 +101,17 @@ class Surrogates:
         if name not in self._chosen:
             self._chosen[name] = self._draw(pool)
         possessive = self._chosen[name] + "s"
-        return self._draw(pool) if possessive.lower() in self._taken else possessive
+        return possessive if self._is_free(possessive) else self._draw(pool)
 
     def _draw(self, pool: str, parts: int = 1) -> str:
         deck = self._decks.setdefault((pool, parts), self._deck(pool, parts))
-        surrogate = next(name for name in deck if self._taken.isdisjoint(name.lower().split()))
+        surrogate = next(name for name in deck if self._is_free(name))
         self._taken.update(surrogate.lower().split())
         return surrogate
+
+    def _is_free(self, name: str) -> bool:
+        words = name.lower().split()
+        return self._taken.isdisjoint(words) and self._barred.isdisjoint(words)
 
     def _deck(self, pool: str, parts: int) -> Iterator[str]:
         """Endless: a post that uses up the pool gets compounds of its names."""
@@ -111,7 +124,7 @@ class Surrogates:
                 yield compound if pool == "initial" else compound.capitalize()
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).lower()

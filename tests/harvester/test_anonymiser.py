@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier.names import detector
-from harvester.anonymiser import Passage, anonymise, lines
+from harvester.anonymiser import Passage, anonymise, lines, mask_identifiers
 from harvester.anonymiser.pools import POOLS
+from harvester.anonymiser.word_lists import WordLists, read_word_list
 from harvester.intake.cleaning import clean_body
 
 WORDS = "Mara Voss will Will A B M 25 F my friend told and in Leeds u/otter otter@example.org"
@@ -134,7 +135,7 @@ def test_the_command_answers_each_line_with_offsets_into_its_input(harvest):
     first, *others = map(json.loads, harvest("anonymize", "-", stdin=stdin).stdout.splitlines())
     assert first["spans"] == [{"start": 11, "end": 15, "kind": "person"}]
     assert re.fullmatch(r"😀 I told \*\*(?!Mara)\w+\*\* &amp; left", first["text"])
-    assert others == [{"text": text, "spans": []} for text in texts[1:]]
+    assert others == [{"text": text, "spans": [], "surrogates": []} for text in texts[1:]]
 
 
 def test_the_commands_seed_decides_the_surrogates(harvest):
@@ -149,3 +150,71 @@ def test_bad_input_gets_one_message_that_quotes_nothing(harvest, monkeypatch, st
     result = harvest("anonymize", "-", stdin=stdin, status=2)
     assert "standard input" in result.stderr
     assert "Mara" not in result.output
+
+
+def between(text, spans):
+    edges = [0, *(edge for span in spans for edge in (span.start, span.end)), len(text)]
+    return [text[start:end] for start, end in list(pairwise(edges))[::2]]
+
+
+@given(TEXTS)
+def test_surrogates_are_marked_where_they_stand(text):
+    result = one(text)
+    assert between(result.text, result.surrogates) == between(text, result.spans)
+
+
+def test_a_users_lists_overrule_the_detector():
+    lists = WordLists(keep=["mara", "Bo", "jon_boat"], remove=["place: the old mill", "bö"])
+    text = "I told Mara Voss and bo about the old\nmill, a jon_boat and a bow."
+    [[result]] = anonymise([Passage([text], b"seed")], lists)
+    assert [(text[span.start : span.end], span.kind) for span in result.spans] == [
+        ("Voss", "person"),
+        ("bo", "person"),
+        ("the old\nmill", "place"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b"Zoloft\nold mill\n",
+        b'\xef\xbb\xbf# ours\r\n\r\n Zoloft \r\n"old  mill",\r\nZoloft',
+        b"Zoloft;old mill # a place\r",
+    ],
+)
+def test_a_list_is_read_however_it_was_saved(tmp_path, saved):
+    (tmp_path / "list.txt").write_bytes(saved)
+    assert read_word_list(tmp_path / "list.txt") == ["Zoloft", "old mill"]
+
+
+def test_the_command_takes_both_lists(harvest, tmp_path):
+    (tmp_path / "keep").write_text("Mara")
+    (tmp_path / "remove").write_text("teapot")
+    options = "--keep", tmp_path / "keep", "--remove", tmp_path / "remove"
+    result = harvest("anonymize", "-", *options, stdin='{"text": "I told Mara and teapot."}')
+    assert re.fullmatch(r"I told Mara and (?!teapot)\w+\.", json.loads(result.stdout)["text"])
+
+
+def test_masking_again_finds_new_identifiers_and_moves_the_marks():
+    first = one("Mara said zebra. Ask Tom, u/otter or 415 555 2671.")
+    lists = WordLists(remove=["zebra"])
+    [second] = mask_identifiers(Passage([first.text], b"seed"), [first.surrogates], lists)
+    before, after = ([r.text[s.start : s.end] for s in r.surrogates] for r in (first, second))
+    assert "zebra" not in second.text
+    assert after[:1] + after[2:] == before
+
+
+def test_masking_again_leaves_unmarked_stand_ins_alone():
+    text = (
+        "Ask u/username, @username, my snap is username, someone@example.com or 555-0100 at "
+        "100 Example Street, IL 00000; see [this](https://example.com/link)."
+    )
+    assert mask_identifiers(Passage([text], b"seed"))[0].spans == []
+
+
+@given(TEXTS, st.booleans())
+def test_masking_twice_is_masking_once(text, marked):
+    [first] = mask_identifiers(Passage([text], b"seed"))
+    marks = [first.surrogates] if marked else None
+    [second] = mask_identifiers(Passage([first.text], b"seed"), marks)
+    assert (second.text, second.spans) == (first.text, [])
