@@ -2,6 +2,7 @@
 
 import io
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -16,8 +17,7 @@ from harvester.errors import InputError
 
 CALL_SUFFIX = ".utt.csv"
 METADATA = "swda-metadata.csv"
-# The corpus has no official split, so every fifth call is held out.
-TEST_CALLS_EVERY = 5
+SIDE_ID = re.compile("sw[0-9]+[AB]")
 
 _SIDES = {"A": "from_caller", "B": "to_caller"}
 
@@ -50,15 +50,16 @@ def read_call(text: str, name: str, speakers: Speakers, *, trees: bool) -> list[
             raise InputError(f"{name}, line {line}: {error}") from None
         sides[row["conversation_no"], row["caller"]] += (s for s in found if s.words)
     return [
-        lay_out(
-            f"sw{call}{side}",
-            lines,
-            part="train" if int(call) % TEST_CALLS_EVERY else "test",
-            **speakers.get((call, side), {}),
-        )
+        lay_out(f"sw{call}{side}", lines, part=_part(about.get("author", call)), **about)
         for (call, side), lines in sorted(sides.items())
         if lines
+        for about in [speakers.get((call, side), {})]
     ]
+
+
+def _part(speaker: str) -> str:
+    """There is no official split. Speakers made many calls, so a fifth of them are held out."""
+    return "train" if zlib.crc32(speaker.encode()) % 5 else "test"
 
 
 def _utterance(row: dict[str, str]) -> Line:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from adapt.comparison.gate import MIN_AUTHORS
+from adapt.corpora import switchboard
 from adapt.text.documents import Document, count_sentences, in_runs
 from harvester.groups import Groups
 
@@ -25,7 +26,9 @@ def divide(documents: Sequence[Document], share: float, groups: Groups, seed: in
     documents, unit = _units(documents, max(share, 0.25))
     train, test = ([d for d in documents if d.part == part] for part in ("train", "test"))
     tested = {document.writer for document in test}
-    if train and len(tested) >= MIN_AUTHORS and tested.isdisjoint(d.writer for d in train):
+    # Switchboard's split is only ours, and tests too few speakers to compare their groups.
+    usual = train and not switchboard.SIDE_ID.fullmatch(train[0].id)
+    if usual and len(tested) >= MIN_AUTHORS and tested.isdisjoint(d.writer for d in train):
         return Division(train, test, "its usual split")
     if share in (0, 1):
         return Division([], documents, "whole") if share else Division(documents, [], "whole")

@@ -147,15 +147,18 @@ def test_switchboard_gives_each_side_its_speaker_and_each_tree_once(tmp_path):
         f"15,A,[ I/PRP ],{tree},1\n15,B,Oh/UH /.\n15,A,see/VBP,{tree},1\n",
     )
     a, b = read_corpus(tmp_path)
-    assert (a.author, a.gender, a.birth_year, a.part, a.text) == (
-        "7",
-        "female",
-        1950,
-        "test",
-        "I see",
-    )
+    assert (a.author, a.gender, a.birth_year, a.text) == ("7", "female", 1950, "I see")
     assert (b.gender, b.sentences[0].words) == ("male", ("Oh",))
     assert count_sentences(read_corpus(tmp_path, trees=True)) == 1
+
+
+def test_no_switchboard_speaker_is_both_trained_and_tested_on(tmp_path):
+    calls = "".join(f"{n},{n % 23},{100 + n % 17}\n" for n in range(80))
+    save(tmp_path, "swda-metadata.csv", f"conversation_no,from_caller,to_caller\n{calls}")
+    said = "".join(f"{n},{side},Oh/UH\n" for n in range(80) for side in "AB")
+    save(tmp_path, "sw00utt/sw_1.utt.csv", f"conversation_no,caller,pos\n{said}")
+    train, test = ({d.author for d in read_corpus(tmp_path, part=p)} for p in ("train", "test"))
+    assert len(train) > len(test) > 0 and len(train) + len(test) == 23 + 17
 
 
 @pytest.mark.parametrize("packed", [None, "gztar", "zip"])
