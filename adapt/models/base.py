@@ -2,14 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from msgspec.structs import replace
 
 from adapt.text.documents import Document, Sentence, Span, Task, sentences_of, with_sentences
 from classifier.model_folder import Arrays, Container, write_model
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from adapt.text.typed import TypedSentences
 
 Words = Sequence[str]
 
@@ -63,6 +68,13 @@ class Tagger(Model):
     def tag(self, sentences: Sequence[Words], domains: Sequence[str] = ()) -> list[list[str]]:
         """A Penn tag for every word."""
 
+    def tag_typed(
+        self, batch: "TypedSentences", domains: Sequence[str] = ()
+    ) -> tuple[Sequence[str], "NDArray"]:
+        """The names of the tags, and for every token the number of its own."""
+        tags = batch.of(self.tag(by_sentence(batch.tokens, batch.bounds, batch.types), domains))
+        return tags.types, tags.tokens
+
     @abstractmethod
     def unknown(self, words: Collection[str]) -> set[str]:
         """Those of the words that training never showed it."""
@@ -74,6 +86,22 @@ class Tagger(Model):
             tags = self.tag([sentence.words for sentence in sentences], domains)
             tagged += (replace(s, tags=tuple(t)) for s, t in zip(sentences, tags, strict=True))
         return with_sentences(documents, tagged)
+
+
+class TypedTagger(Tagger):
+    """A tagger that works on arrays, and makes lists of words only for those who ask."""
+
+    @abstractmethod
+    def tag_typed(
+        self, batch: "TypedSentences", domains: Sequence[str] = ()
+    ) -> tuple[Sequence[str], "NDArray"]: ...
+
+    def tag(self, sentences: Sequence[Words], domains: Sequence[str] = ()) -> list[list[str]]:
+        from adapt.text.typed import TypedSentences  # not above, to keep `--help` quick
+
+        batch = TypedSentences.of(sentences)
+        names, numbers = self.tag_typed(batch, domains)
+        return by_sentence(numbers, batch.bounds, names)
 
 
 class Splitter(Model):
@@ -103,6 +131,14 @@ class Parser(Model):
         trees = self.parse([sentence.words for sentence in sentences])
         parsed = (replace(s, tree=tree) for s, tree in zip(sentences, trees, strict=True))
         return with_sentences(documents, parsed)
+
+
+def by_sentence(values: "NDArray", bounds: "NDArray", names: Sequence[str] = ()) -> list[list[Any]]:
+    """A value for every token, or the name that it is the number of, dealt to the sentences."""
+    import numpy as np
+
+    flat = (np.array(names, object)[values] if names else values).tolist()
+    return [flat[start:end] for start, end in pairwise(bounds.tolist())]
 
 
 def _by_domains(documents: Sequence[Document]) -> Iterator[tuple[tuple[str, ...], list[Document]]]:

@@ -24,6 +24,12 @@ class Crf(nn.Module):
         )
         return self._log_partition(scores, real).sum() - path
 
+    def marginals(self, scores: Tensor, real: Tensor) -> Tensor:
+        """Each word's chance of each tag: the gradient of the log partition (Eisner 2016)."""
+        with torch.enable_grad():
+            scores = scores.detach().requires_grad_()
+            return torch.autograd.grad(self._log_partition(scores, real).sum(), scores)[0]
+
     def _log_partition(self, scores: Tensor, real: Tensor) -> Tensor:
         first, *rest = scores.unbind(1)
         forward, follow = self.start + first, self.follow.exp()

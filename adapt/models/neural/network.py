@@ -12,6 +12,8 @@ HIDDEN = 256
 DROPOUT = 0.2
 PREDICTION_PIECES = 1024
 
+Advance = Callable[[float], None]
+
 
 class BilstmCrf(nn.Module):
     def __init__(self, encoder: nn.Module, tags: int) -> None:
@@ -35,29 +37,40 @@ class BilstmCrf(nn.Module):
         rows = torch.arange(len(batch.pieces), device=self.device)[:, None]
         columns = torch.arange(batch.words.shape[1], device=self.device)
         mirror = (batch.real_words.sum(1, keepdim=True) - 1 - columns).relu()
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_bfloat16(self.device)):
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=has_bfloat16(self.device)):
             pieces = self.encoder(input_ids=batch.pieces, attention_mask=batch.real_pieces)[0]
             words = self.dropout(pieces[rows[..., None], batch.edges].mean(2))
             past = self.rightward(words)[0]
             future = self.leftward(words[rows, mirror])[0][rows, mirror]
         return self.output(torch.cat([words, self.dropout(past), self.dropout(future)], 2).float())
 
-    @torch.no_grad()
-    def predict(
-        self, windows: Sequence[Window], advance: Callable[[float], None] = lambda words: None
-    ) -> Tensor:
+    def predict(self, windows: Sequence[Window], advance: Advance = lambda words: None) -> Tensor:
         """The tag of every word, in the order of the sentences."""
+        return self._read(windows, self.crf.decode, torch.zeros((), dtype=torch.long), advance)
+
+    def marginals(self, windows: Sequence[Window], advance: Advance) -> Tensor:
+        """Every word's chance of each tag, in the order of the sentences."""
+        return self._read(windows, self.crf.marginals, torch.zeros(len(self.crf.start)), advance)
+
+    @torch.no_grad()
+    def _read(
+        self,
+        windows: Sequence[Window],
+        decide: Callable[[Tensor, Tensor], Tensor],
+        blank: Tensor,
+        advance: Advance,
+    ) -> Tensor:
         self.eval()
-        tags = torch.zeros(sum(len(w.edges) for w in windows), dtype=torch.long, device=self.device)
+        found = blank.new_zeros(sum(len(w.edges) for w in windows), *blank.shape).to(self.device)
         for group in by_length(windows, PREDICTION_PIECES):
             batch = padded(group, self.device)
             real = batch.real_words
-            tags[batch.words[real]] = self.crf.decode(self(batch), real)[real]
+            found[batch.words[real]] = decide(self(batch), real)[real]
             advance(int(real.sum()))
-        return tags.cpu()
+        return found.cpu()
 
 
-def _has_bfloat16(device: torch.device) -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     """Where the hardware lacks it, bfloat16 is emulated and far slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)

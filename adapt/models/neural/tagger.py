@@ -3,17 +3,17 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import torch
 import transformers
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from adapt.models.base import Tagger, Words
+from adapt.models.base import Tagger, Words, by_sentence
 from adapt.models.neural.batches import WordPieces
 from adapt.models.neural.network import BilstmCrf
 from adapt.models.neural.training import TaggedWindows, Trainer
@@ -82,8 +82,14 @@ class NeuralTagger(Tagger):
     def tag(self, sentences: Sequence[Words], domains: Sequence[str] = ()) -> list[list[str]]:
         with progress("Tagging", sum(map(len, sentences))) as advance:
             numbers = self.network.predict(list(self.pieces.windows(sentences)), advance)
-        tags = (self.tags[number] for number in numbers.tolist())
-        return [list(islice(tags, len(words))) for words in sentences]
+        return by_sentence(numbers.numpy(), np.cumsum([0, *map(len, sentences)]), self.tags)
+
+    def probabilities(
+        self, sentences: Sequence[Words], domains: Sequence[str] = ()
+    ) -> tuple[Sequence[str], NDArray]:
+        with progress("Tagging", sum(map(len, sentences))) as advance:
+            chances = self.network.marginals(list(self.pieces.windows(sentences)), advance)
+        return self.tags, chances.numpy()
 
     def unknown(self, words: Collection[str]) -> set[str]:
         return set(words) - self.vocabulary

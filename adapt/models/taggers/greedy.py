@@ -3,13 +3,12 @@
 import copy
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from adapt.models.base import Tagger, Words
+from adapt.models.base import TypedTagger, Words, by_sentence
 from adapt.models.linear import Examples, Linear, Training, stable_hash
 from adapt.models.taggers.gold import tagged_only
 from adapt.models.taggers.templates import TypedSentences, WordTemplates
@@ -21,7 +20,7 @@ BLOCK = 4096  # tokens whose features are built together: few enough to stay in 
 ABSORBED_SHARE = 0.7
 
 
-class GreedyTagger(Tagger):
+class GreedyTagger(TypedTagger):
     """A subclass names its attributes and templates, and says how words get those attributes."""
 
     linear = True
@@ -90,14 +89,16 @@ class GreedyTagger(Tagger):
         )
         return tagger
 
-    def tag(self, sentences: Sequence[Words], domains: Sequence[str] = ()) -> list[list[str]]:
-        guesses, _, bounds = self._predict(sentences, domains)
-        return _by_sentence(np.array(self.tags, object)[guesses], bounds)
+    def tag_typed(
+        self, batch: TypedSentences, domains: Sequence[str] = ()
+    ) -> tuple[Sequence[str], NDArray]:
+        return self.tags, self._predict(batch, domains)[0]
 
     def margins(self, sentences: Sequence[Words], domains: Sequence[str] = ()) -> list[list[float]]:
         """How far each word's tag leads the next best: 0 is a tie. Not a probability."""
-        _, margins, bounds = self._predict(sentences, domains)
-        return _by_sentence(margins / max(self.TRAINING.margin, 1), bounds)
+        batch = TypedSentences.of(sentences)
+        margins = self._predict(batch, domains)[1]
+        return by_sentence(margins / max(self.TRAINING.margin, 1), batch.bounds)
 
     def unknown(self, words: Collection[str]) -> set[str]:
         types = list(set(words))
@@ -128,10 +129,7 @@ class GreedyTagger(Tagger):
     def _examples(self, attributes: NDArray, bounds: NDArray) -> Examples:
         return self.templates.fill(self._in_context(attributes, bounds), bounds)
 
-    def _predict(
-        self, sentences: Sequence[Words], domains: Sequence[str]
-    ) -> tuple[NDArray, NDArray, NDArray]:
-        batch = TypedSentences.of(sentences)
+    def _predict(self, batch: TypedSentences, domains: Sequence[str]) -> tuple[NDArray, NDArray]:
         described = self._describe(batch.types)
         guesses = np.empty(len(batch.tokens), np.int32)
         margins = np.empty(len(batch.tokens), np.float32)
@@ -139,7 +137,7 @@ class GreedyTagger(Tagger):
             block = slice(bounds[0], bounds[-1])
             examples = self._examples(described.take(batch.tokens[block], 0), bounds - bounds[0])
             guesses[block], margins[block] = self.weights.predict(examples, domains)
-        return guesses, margins, batch.bounds
+        return guesses, margins
 
 
 def _hashes(words: Sequence[str]) -> NDArray:
@@ -153,8 +151,3 @@ def _blocks(bounds: NDArray) -> Iterator[NDArray]:
         last = min(int(bounds.searchsorted(bounds[first] + BLOCK)), len(bounds) - 1)
         yield bounds[first : last + 1]
         first = last
-
-
-def _by_sentence(values: NDArray, bounds: NDArray) -> list[list[Any]]:
-    flat = values.tolist()
-    return [flat[start:end] for start, end in pairwise(bounds.tolist())]
