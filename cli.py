@@ -6,7 +6,7 @@ import typer
 
 from adapt.workspace.forgetting import erase_derived
 from harvester.commands.collect import collect_command
-from harvester.common.console import PlainErrors, tune_process
+from harvester.common.console import PlainErrors, own_process
 
 # The panels of `--help`, in the order of a study.
 COMMANDS = {
@@ -59,8 +59,8 @@ for panel, modules in COMMANDS.items():
 
 
 def main() -> None:
-    tune_process()
-    app(prog_name="harvest")
+    with own_process():
+        app(prog_name="harvest")
 
 
 if __name__ == "__main__":

@@ -1,15 +1,19 @@
 """What holds for every command, and keeps the manual true."""
 
+import os
 import re
 import shlex
 import subprocess
 import sys
+from importlib import metadata
+from subprocess import PIPE
 
 import pytest
 
 from tests.command_reference import PAGE, commands, reference
 
 ROOT = PAGE.parents[1]
+CLI = [sys.executable, str(ROOT / "cli.py")]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 READS_A_FILE = [
@@ -77,3 +81,23 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", page.read_text("utf-8"))
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_version(harvest):
+    assert harvest("--version").stdout == f"cohort-harvest {metadata.version('cohort-harvest')}\n"
+
+
+@pytest.mark.parametrize("command", ["--help", "corpora", "corpora --json", "split long.txt"])
+def test_output_closed_early_ends_quietly_as_other_tools_do(command, tmp_path):
+    (tmp_path / "long.txt").write_text("It goes on. " * 20_000)
+    read, write = os.pipe()
+    os.close(read)
+    run = subprocess.run([*CLI, *command.split()], stdout=write, stderr=PIPE, cwd=tmp_path)
+    os.close(write)
+    assert (run.returncode, run.stderr) == (141, b"")
+
+
+def test_output_is_utf_8_whatever_the_system_prefers():
+    legacy = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    text = "Łódź is far.".encode()
+    assert text in subprocess.check_output([*CLI, "split", "-"], input=text, env=legacy)

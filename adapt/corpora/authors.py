@@ -32,6 +32,7 @@ _SPELLINGS = {
     "gender": "gender sex author_gender author_sex speaker_gender speaker_sex",
     "birth_year": "birth_year birthyear born year_of_birth yob author_birth_year "
     "speaker_birth_year",
+    "age": "age author_age speaker_age",
 }
 _FIELD_OF = {name: field for field, names in _SPELLINGS.items() for name in names.split()}
 _DOCUMENT = ("id", "doc", "doc_id", "docid", "document_id", "newdoc_id", "file", "filename")
@@ -44,7 +45,7 @@ def field_name(written: str) -> str:
 
 
 def describe_author(fields: Mapping[str, Any], place: str) -> dict[str, Any]:
-    """Those of `author`, `gender` and `birth_year` that the fields give, under any usual name."""
+    """The `author`, `gender`, `birth_year` and `age` that the fields give, under any usual name."""
     about: dict[str, Any] = {}
     for name, field in _FIELD_OF.items():
         if name in fields and (value := str(fields[name]).strip()).lower() not in _BLANK:
@@ -59,11 +60,14 @@ def describe_author(fields: Mapping[str, Any], place: str) -> dict[str, Any]:
         if not re.fullmatch(r"(1[0-9]|20)[0-9]{2}([.,]0+)?", year):
             raise InputError(f"{place}: {year[:20]!r} is not a birth year; write four digits")
         about["birth_year"] = int(year[:4])
+    # As in a post, a range or a word gives no age.
+    if age := re.fullmatch(r"([0-9]{1,3})([.,]0+)?", about.pop("age", "")):
+        about["age"] = int(age[1])
     return about
 
 
 def describes_someone(names: Iterable[str]) -> bool:
-    """Whether one of these fields is a gender or a birth year."""
+    """Whether one of these fields is a gender, a birth year or an age."""
     return any(_FIELD_OF.get(name.removeprefix("meta::"), "author") != "author" for name in names)
 
 

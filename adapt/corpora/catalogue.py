@@ -42,7 +42,7 @@ CATALOGUE = {
         "amir-zeldes/gum",
         "72ce5ac",
         r"(dep/GUM_\w+\.conllu|const/GUM_\w+\.ptb|splits\.md|LICENSE\.txt)",
-        "0d0cf592def7823cac06ab74d78b1a209495db43c141406d2151fe8c4226e013",
+        "f5805e34238bc6c835fd7130e13d4e0b6de52e45a3f53a5041bd8f8ba5a4b19d",
     ),
     "swda": Treebank(
         "Switchboard Dialog Act Corpus: tags, trees, speakers",

@@ -1,4 +1,4 @@
-"""CoNLL-U, the format of Universal Dependencies."""
+"""CoNLL-U, the format of Universal Dependencies, and CoNLL-U Plus, which names its columns."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,10 +10,13 @@ from adapt.corpora.layout import PARAGRAPH_BREAK, Line, file_id, lay_out
 from adapt.text.documents import Document
 from harvester.errors import InputError
 
-ID, FORM, UPOS, XPOS, MISC, COLUMNS = 0, 1, 3, 4, 9, 10
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+ID, FORM, UPOS, XPOS, MISC = map(COLUMNS.index, ("ID", "FORM", "UPOS", "XPOS", "MISC"))
 
 _NOT_A_WORD = re.compile(r"\d{1,6}[-.]\d{1,6}")  # a range (3-4), or an empty node (8.1)
 _COMMENT = re.compile(r"[#\s]*((?:meta::)?[^=:]*)[=:]?(.*)", re.DOTALL)
+_DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
+_OPENING = re.compile(r"(?:#.*\n|\s*\n)*1(?:-\d+)?\t")
 _TITLES = ("newdoc_id", "newdoc", "doc_id", "document_id")
 
 
@@ -22,7 +25,8 @@ class Block(NamedTuple):
 
     line: int  # of its first row
     comments: list[str]
-    rows: list[list[str]]
+    rows: list[list[str]]  # the ten usual columns in their usual order, and then any others
+    columns: tuple[str, ...] = COLUMNS  # as the file declares them
 
     @property
     def words(self) -> list[list[str]]:
@@ -34,29 +38,43 @@ class Block(NamedTuple):
         found = filter(None, map(_COMMENT.match, self.comments))
         return {field_name(pair[1]): pair[2].strip() for pair in found}
 
+    def written(self) -> str:
+        """The sentence in its file's own columns, with UPOS and XPOS added if it lacks them."""
+        comments, rows = self.comments, self.rows
+        if self.columns != COLUMNS:
+            names = dict.fromkeys((*self.columns, "UPOS", "XPOS"))
+            places = list(map(_usual_order(self.columns).index, names))
+            rows = [[row[place] for place in places] for row in rows]
+            declaration = f"# global.columns = {' '.join(names)}"
+            comments = [declaration if _DECLARATION.match(line) else line for line in comments]
+        return "\n".join([*comments, *map("\t".join, rows), "\n"])
+
+
+def is_conllu(opening: str) -> bool:
+    """Whether a text that starts like this is CoNLL-U or CoNLL-U Plus."""
+    return bool(_DECLARATION.match(opening.lstrip()) or _OPENING.match(opening))
+
 
 def conllu_blocks(lines: Iterable[str], name: str) -> Iterator[Block]:
     """Streams the sentences of a file. A lost blank line is no matter: numbering starts again."""
-    first, expected = 0, 1
+    first, expected, columns = 0, 1, COLUMNS
     comments: list[str] = []
     rows: list[list[str]] = []
     for number, line in enumerate(lines, 1):
         line = line.strip()
-        opens = not line or line.startswith("#") or (expected > 1 and line[:2] in ("1\t", "1-"))
-        if opens and rows:
-            yield Block(first, comments, rows)
+        # Where words come first, only the tabs tell the word "#" from a comment.
+        comment = line.startswith("#") and (columns[0] == "ID" or "\t" not in line)
+        row = _cells(line, columns, expected, name, number) if line and not comment else None
+        if rows and (not row or (expected > 1 and row[ID].partition("-")[0] == "1")):
+            yield Block(first, comments, rows, columns)
             comments, rows, expected = [], [], 1
-        if line.startswith("#"):
+        if comment:
             comments.append(line)
-        elif line:
-            row = line.split("\t") if "\t" in line else line.split()
-            if len(row) != COLUMNS:
-                raise InputError(
-                    f"{name}, line {number}: CoNLL-U has {COLUMNS} columns parted by tabs, "
-                    f"and this line has {len(row)}; mend it"
-                )
-            if " " in line:
-                row = [cell.strip() for cell in row]
+            if declared := _DECLARATION.match(line):
+                columns = tuple(declared[1].upper().split())
+                if "FORM" not in columns:
+                    raise InputError(f"{name}, line {number}: name the column of words FORM")
+        elif row:
             if row[ID] == str(expected) and row[FORM]:
                 expected += 1
             elif not _NOT_A_WORD.fullmatch(row[ID]):
@@ -67,7 +85,26 @@ def conllu_blocks(lines: Iterable[str], name: str) -> Iterator[Block]:
             first = first if rows else number
             rows.append(row)
     if rows:
-        yield Block(first, comments, rows)
+        yield Block(first, comments, rows, columns)
+
+
+def _cells(line: str, columns: tuple[str, ...], word: int, name: str, number: int) -> list[str]:
+    row = line.split("\t") if "\t" in line else line.split()
+    if len(row) != len(columns):
+        raise InputError(
+            f"{name}, line {number}: CoNLL-U has {len(columns)} columns parted by tabs, "
+            f"and this line has {len(row)}; mend it"
+        )
+    if " " in line:
+        row = [cell.strip() for cell in row]
+    if columns == COLUMNS:
+        return row
+    named = {"ID": str(word), **dict(zip(columns, row, strict=True))}
+    return [named.get(column, "_") for column in _usual_order(columns)]
+
+
+def _usual_order(columns: tuple[str, ...]) -> list[str]:
+    return list(dict.fromkeys((*COLUMNS, *columns)))
 
 
 def read_conllu(lines: Iterable[str], name: str) -> list[Document]:

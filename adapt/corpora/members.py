@@ -21,14 +21,16 @@ from harvester.errors import InputError
 
 MAX_BYTES = 2**30  # unpacked; a corpus is held in memory, and OntoNotes is a twentieth of this
 
-_CORPUS_SUFFIXES = ".conllu .conll .ptb .mrg .parse .tree .trees .pos .txt .jsonl .ndjson .csv"
+_CORPUS_SUFFIXES = (
+    ".conllu .conllup .conll .ptb .mrg .parse .tree .trees .pos .txt .jsonl .ndjson .csv"
+)
 _PAPERWORK = re.compile(
     r"(?i)[._]|cats\.txt|contents$|(readme|licen[cs]e|copying|changes|changelog)(?![a-z])"
 )
 
 
-def members(path: Path) -> dict[str, str]:
-    """File names and their text, in order of name."""
+def members(path: Path) -> dict[str, bytes]:
+    """File names and their content, in order of name. Only what is needed is decoded, later."""
     found, room = {}, MAX_BYTES
     try:
         for name, stream in _streams(path):
@@ -37,10 +39,15 @@ def members(path: Path) -> dict[str, str]:
                 room -= len(content)
                 if room < 0:
                     raise InputError(f"{path} unpacks to over {MAX_BYTES >> 30} GiB; give a part")
-                found[name] = as_text(io.BytesIO(content)).read()
+                found[name] = content
     except (tarfile.TarError, zipfile.BadZipFile):
         raise InputError(f"{path} is cut off or damaged; copy or download it again") from None
     return dict(sorted(found.items()))
+
+
+def decoded(name: str, content: bytes) -> str:
+    with reading(name):
+        return as_text(io.BytesIO(content)).read()
 
 
 def _streams(path: Path) -> Iterator[tuple[str, io.BufferedIOBase]]:

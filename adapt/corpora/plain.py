@@ -1,8 +1,9 @@
 """Formats with a line for each sentence or text: `word/TAG`, bare sentences, and JSON lines."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from sys import intern
 
 import msgspec
@@ -16,6 +17,11 @@ from harvester.common.files import json_records, typed
 from harvester.errors import InputError
 
 _CHUNK_MARKS = ("[", "]")
+# The Penn Treebank's `.pos` files: rules between paragraphs, under a copyright box.
+_RULE = re.compile(r"\s*(?:={5,}|\*x\*.*)\s*")
+_CHUNK_LINE = re.compile(r"^\s*\[ [^\[\]\n]+ \]\s*$", re.MULTILINE)
+_CLOSING_TAGS = (".", "''", ")", "-RRB-")
+Pairs = list[tuple[str, str]]
 
 
 class _Text(msgspec.Struct):
@@ -24,7 +30,7 @@ class _Text(msgspec.Struct):
     id: str | int | None = None
 
 
-def tagged_words(line: str) -> list[tuple[str, str]]:
+def tagged_words(line: str) -> Pairs:
     """The pairs of a `word/TAG` line. An item with no tag gets an empty one."""
     items = (item.rpartition("/") for item in line.split() if item not in _CHUNK_MARKS)
     return [(word, intern(tag.upper())) if slash else (tag, "") for word, slash, tag in items]
@@ -35,16 +41,50 @@ def tagged_line(pairs: Iterable[tuple[str, str]]) -> Line:
     return Line(next(columns, ()), next(columns, ()))
 
 
+def is_tagged(lines: Iterable[str]) -> bool:
+    tags = [tag for line in lines if not _RULE.fullmatch(line) for _, tag in tagged_words(line)]
+    return 2 * sum(map(bool, tags)) > len(tags)
+
+
 def read_tagged(text: str, name: str) -> list[Document]:
-    sentences = []
+    """A sentence a line, unless noun chunks have lines of their own, as in the Penn Treebank."""
+    paragraphs: list[list[Pairs]] = [[]]
     for number, line in enumerate(text.split("\n"), 1):
+        if _RULE.fullmatch(line):
+            paragraphs.append([])
+            continue
         pairs = [(unescape(word), tag) for word, tag in tagged_words(line)]
         if not all(tag for _, tag in pairs):
             raise InputError(f"{name}, line {number}: a word has no tag; write each as word/TAG")
-        sentences.append(pairs)
+        paragraphs[-1].append(pairs)
+    cut = _chunked_sentences if _is_chunked(text) else iter
+    sentences = [pairs for lines in paragraphs for pairs in cut(lines)]
     brown = is_brown(tag for pairs in sentences for _, tag in pairs)
     lines = (tagged_line(as_penn(pairs) if brown else pairs) for pairs in sentences)
     return [lay_out(file_id(name), (line for line in lines if line.words))]
+
+
+def _is_chunked(text: str) -> bool:
+    """Whether there are noun chunks, and none shares its line with other words."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    chunks = sum(line.lstrip().startswith("[ ") or " [ " in line for line in lines)
+    return 0 < chunks == len(_CHUNK_LINE.findall(text))
+
+
+def _chunked_sentences(lines: Iterable[Pairs]) -> Iterator[Pairs]:
+    """A sentence ends at its final mark and what closes with it. Blank lines fall anywhere."""
+    sentence: Pairs = []
+    ended = False
+    for word, tag in chain.from_iterable(lines):
+        if ended and tag not in _CLOSING_TAGS:
+            # After a quoted question or a bracketed remark, the sentence may well go on.
+            if sentence[-1][0] == "." or not (word.islower() or tag in (",", ":")):
+                yield sentence
+                sentence = []
+            ended = False
+        sentence.append((word, tag))
+        ended |= tag == "."
+    yield sentence
 
 
 def read_sentences(text: str, name: str) -> list[Document]:

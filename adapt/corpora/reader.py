@@ -1,6 +1,7 @@
 """Tells a corpus's format and its usual split, and reads it."""
 
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -9,10 +10,10 @@ from msgspec.structs import replace
 
 from adapt.corpora import switchboard
 from adapt.corpora.authors import as_once_described, with_authors
-from adapt.corpora.conllu import read_conllu
+from adapt.corpora.conllu import is_conllu, read_conllu
 from adapt.corpora.layout import file_id
-from adapt.corpora.members import members
-from adapt.corpora.plain import read_sentences, read_tagged, read_texts, tagged_words
+from adapt.corpora.members import decoded, members
+from adapt.corpora.plain import is_tagged, read_sentences, read_tagged, read_texts
 from adapt.corpora.trees import read_trees
 from adapt.text.documents import Document, Sentence, Task
 from harvester.common.console import log
@@ -29,12 +30,13 @@ _READERS: dict[str, Callable[[str, str], list[Document]]] = {
     "sentences": read_sentences,
 }
 _FORMAT_OF_SUFFIX = {
-    **dict.fromkeys((".conllu", ".conll"), "conllu"),
+    **dict.fromkeys((".conllu", ".conllup", ".conll"), "conllu"),
     **dict.fromkeys((".ptb", ".mrg", ".parse", ".tree", ".trees"), "trees"),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "texts"),
     ".csv": "table",
     ".md": "notes",
 }
+_OPENING_BYTES = 5000
 _PART = re.compile(r"(?<![a-z])(train|dev|test)(?:ing|elopment)?(?![a-z])")
 _NEEDS: dict[Task, tuple[str, Callable[[Sentence], object]]] = {
     "tagger": ("tagged sentences; give CoNLL-U, trees or word/TAG text", lambda s: s.tags),
@@ -98,10 +100,13 @@ def refuse_predictions(documents: Iterable[Document]) -> None:
 
 
 def _read(path: Path, trees: bool) -> list[Document]:
-    files: dict[str, dict[str, str]] = defaultdict(dict)
-    for name, text in members(path).items():
-        if text.strip():
-            files[_format(name, text)][name] = text
+    files: dict[str, dict[str, bytes]] = defaultdict(dict)
+    for name, content in members(path).items():
+        if content.removeprefix(BOM_UTF8).strip():
+            files[_format(name, content)][name] = content
+
+    def texts(kind: str) -> dict[str, str]:
+        return {name: decoded(name, content) for name, content in files[kind].items()}
 
     # GUM holds each document in two formats, and a UD treebank holds its bare text too.
     preferred = ["trees", "conllu"] if trees else ["conllu", "trees"]
@@ -112,14 +117,14 @@ def _read(path: Path, trees: bool) -> list[Document]:
             "Switchboard, JSON lines or a sentence a line"
         )
     if kinds[0] == "calls":
-        return _calls(files["calls"], files["table"], trees)
+        return _calls(texts("calls"), texts("table"), trees)
 
     read = set(map(file_id, files[kinds[0]]))
     if others := [name for kind in kinds[1:] for name in files[kind] if file_id(name) not in read]:
         log(f"{path}: {len(others):,} files of another format are not read, such as {others[0]}")
-    listed = _listed_parts(files["notes"].values())
+    listed = _listed_parts(texts("notes").values())
     documents = []
-    for name, text in files[kinds[0]].items():
+    for name, text in texts(kinds[0]).items():
         named = _PART.findall(name.removeprefix(str(path)).lower())
         for document in _READERS[kinds[0]](text, name):
             if not _is_withheld(document):
@@ -130,23 +135,23 @@ def _read(path: Path, trees: bool) -> list[Document]:
     return documents
 
 
-def _format(name: str, text: str) -> str:
+def _format(name: str, content: bytes) -> str:
     if switchboard.CALL_SUFFIX in name.lower():
         return "calls"
     if known := _FORMAT_OF_SUFFIX.get(plain_suffix(name)):
         return known
-    if "\0" in text:
-        raise InputError(f"{name} is not text; give a corpus file")
-    lines = [s for s in map(str.strip, text[:5000].split("\n")) if s and s[0] not in "#*"]
-    start = "\n".join(lines[:5])
-    if re.match(r"1(-\d+)?\t", start):
+    if b"\0" in content:
+        raise InputError(f"{name} is not UTF-8 text; give a corpus file, saved as UTF-8")
+    opening = content[:_OPENING_BYTES].decode("utf-8-sig", "replace").replace("\r", "\n")
+    if is_conllu(opening):
         return "conllu"
+    lines = [s for s in map(str.strip, opening.split("\n")) if s and s[0] not in "#*"][:8]
+    start = "\n".join(lines)
     if re.match(r"\(\s*[A-Z0-9$-]*\s*\(\s*[^\s()]+\s", start):
         return "trees"
     if start.startswith('{"'):
         return "texts"
-    tags = [tag for _, tag in tagged_words(start)]
-    return "tagged" if 2 * sum(map(bool, tags)) > len(tags) else "sentences"
+    return "tagged" if is_tagged(lines) else "sentences"
 
 
 def _calls(calls: dict[str, str], tables: dict[str, str], trees: bool) -> list[Document]:
@@ -162,7 +167,7 @@ def _calls(calls: dict[str, str], tables: dict[str, str], trees: bool) -> list[D
 
 
 def _listed_parts(notes: Iterable[str]) -> dict[str, str]:
-    """GUM's `splits.md`: a heading for each part, over a list of documents."""
+    """GUM's `splits.md`: a heading for each part, such as `test2`, over a list of documents."""
     return {
         name: part
         for text in notes

@@ -29,7 +29,8 @@ class Summary(msgspec.Struct, frozen=True):
         for document in documents:
             size = len(document.sentences)
             parts.update({document.part: size} if document.part else {})
-            by_group.update(dict.fromkeys(groups.of(document.gender, document.birth_year), size))
+            own = groups.of(document.gender, document.birth_year, document.age)
+            by_group.update(dict.fromkeys(own, size))
         return cls(
             documents=len(documents),
             sentences=len(sentences),
@@ -43,8 +44,9 @@ class Summary(msgspec.Struct, frozen=True):
         )
 
 
-def corpus_groups(documents: Sequence[Document], bands: str | None = None) -> Groups:
+def corpus_groups(
+    documents: Sequence[Document], bands: str | None = None, ages: str | None = None
+) -> Groups:
     """The given bands, or else old and young at the median birth year of the corpus's authors."""
-    if bands:
-        return Groups.from_bands(bands)
-    return Groups.split_at(median_year({d.writer: d.birth_year for d in documents}.values()))
+    years = {document.writer: document.birth_year for document in documents}
+    return Groups.chosen(bands, ages) or Groups.split_at(median_year(years.values()))

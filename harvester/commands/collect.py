@@ -11,6 +11,7 @@ from harvester.common.console import (
     DEFAULT_WORKSPACE,
     ClusterOption,
     JsonOption,
+    VersionOption,
     WorkspaceOption,
     has_subcommand,
     log,
@@ -71,6 +72,7 @@ def collect_command(
     cluster: ClusterOption = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     as_json: JsonOption = False,
+    version: VersionOption = False,
 ) -> None:
     """Build a Reddit corpus balanced by age and gender, and adapt models to each group.
 

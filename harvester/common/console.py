@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sqlite3
 import sys
@@ -19,6 +20,15 @@ from harvester.errors import HarvestError, InputError, TryAgain
 
 DEFAULT_WORKSPACE = Path("harvest-data")
 
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib import metadata
+
+        print("cohort-harvest", metadata.version("cohort-harvest"))
+        raise typer.Exit
+
+
 WorkspaceOption = Annotated[
     Path,
     typer.Option(
@@ -33,8 +43,12 @@ ClusterOption = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Work on the Dask cluster whose scheduler is here."),
 ]
+VersionOption = Annotated[
+    bool, typer.Option("--version", is_eager=True, callback=_show_version, help="Show the version.")
+]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 
+_CLOSED_PIPE = 141  # what a shell reports of a program that SIGPIPE ends
 _WRONG_PATH = (
     FileNotFoundError,
     FileExistsError,
@@ -44,13 +58,28 @@ _WRONG_PATH = (
 )
 
 
-def tune_process() -> None:
+@contextmanager
+def own_process() -> Iterator[None]:
     """Settings that suit a command's own process, and that no library should force on a caller."""
     # OpenBLAS starts a spinning thread for each core when NumPy loads, and we hardly use it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and corpora make many lasting objects and few cycles, so collecting is mostly waste.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # CoNLL-U and JSON are UTF-8 with LF, whatever the system prefers.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except (BrokenPipeError, SystemExit) as ending:
+        # Typer and rich each turn a closed pipe into status 1, which says that the work failed.
+        if BrokenPipeError not in (type(ending), type(ending.__context__)):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or else the last flush complains
+        sys.exit(_CLOSED_PIPE)
 
 
 @contextmanager
@@ -59,7 +88,7 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
-        raise  # `harvest tag big.txt | head` is no failure, and Typer ends it quietly.
+        raise  # `harvest tag big.txt | head` is no failure: see `own_process`.
     except BadModel as error:
         raise InputError(str(error)) from error
     except _WRONG_PATH as error:

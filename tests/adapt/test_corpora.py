@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapt.corpora import catalogue, read_corpus, read_gold
-from adapt.corpora.conllu import read_conllu
+from adapt.corpora.conllu import conllu_blocks, read_conllu
 from adapt.corpora.plain import read_tagged
 from adapt.corpora.trees import read_trees
 from adapt.text.documents import count_sentences, draw_sentences, sentences_of
@@ -128,6 +128,90 @@ def test_brown_is_rewritten_as_penn(tmp_path):
     assert " ".join(map("/".join, zip(sentence.words, sentence.tags, strict=True))) == (
         "The/DT mayor/NN 's/POS dogs/NNS do/VBP n't/RB go/VB to/TO Elm/NNP Street/NNP ./."
     )
+
+
+PENN_POS = """*x*   Copyright (C) nobody   *x*
+
+======================================
+
+``/``
+[ Who/WP ]
+rang/VBD ?/.
+
+''/'' asked/VBD
+[ the/DT porter/NN ]
+./.
+[ Nobody/NN ]
+
+knew/VBD ./.
+
+''/''
+======================================
+[ Late/JJ news/NN ]
+======================================
+[ It/PRP ]
+was/VBD
+[ 1\\/2/CD ]
+./.
+"""
+
+
+@pytest.mark.parametrize("name", ["wsj.pos", "wsj"])
+def test_a_chunk_a_line_gives_its_true_sentences(tmp_path, name):
+    [document] = read_corpus(save(tmp_path, name, PENN_POS))
+    assert [" ".join(sentence.words) for sentence in document.sentences] == [
+        "`` Who rang ? '' asked the porter .",
+        "Nobody knew . ''",
+        "Late news",
+        "It was 1/2 .",
+    ]
+
+
+def test_chunks_within_lines_leave_a_sentence_a_line():
+    [document] = read_tagged("[ Nobody/NN ]\n[ It/PRP ] rang/VBD\nOh/UH", "name")
+    assert len(document.sentences) == 3
+
+
+def test_only_the_files_that_are_read_need_be_utf_8(tmp_path):
+    save(tmp_path, "bank/combined/a.mrg", "(S (NN cafe))")
+    save(tmp_path, "bank/raw/a", "").write_bytes("A café.".encode("latin-1"))
+    [document] = read_corpus(shutil.make_archive(tmp_path / "bank", "zip", tmp_path / "bank"))
+    assert document.text == "cafe"
+    with pytest.raises(InputError, match="raw/a is not UTF-8"):
+        read_corpus(tmp_path / "bank/raw")
+
+
+@pytest.mark.parametrize(
+    ("columns", "lines"),
+    [
+        ("ID FORM XPOS OURS:NE", "1\t#\tSYM\t*\n2\tOslo\tNNP\tLOC"),
+        ("OURS:NE XPOS FORM", "*\tSYM\t#\nLOC\tNNP\tOslo"),
+        ("FORM XPOS", "#\tSYM\nOslo\tNNP"),
+    ],
+)
+def test_conllu_plus_is_read_by_its_columns(tmp_path, columns, lines):
+    text = f"# global.columns = {columns}\n{lines}\n\n# text = # Oslo\n{lines}\n\n"
+    [document] = read_corpus(save(tmp_path, "plus.txt", text))
+    assert [(s.words, s.tags) for s in document.sentences] == [(("#", "Oslo"), ("SYM", "NNP"))] * 2
+    written = "".join(block.written() for block in conllu_blocks(text.split("\n"), "name"))
+    with_upos = "\n".join(line + "\t_" for line in lines.split("\n"))
+    assert written == text.replace(lines, with_upos).replace(columns, columns + " UPOS")
+
+
+def test_a_second_test_list_is_not_part_of_the_first(tmp_path):
+    lists = "See 'test2'.\n## test\n * a\n\n## test2\n * b\n * absent\n\n## train\n * c\n"
+    save(tmp_path, "splits.md", lists)
+    for name in "abc":
+        save(tmp_path, f"dep/{name}.conllu", rows(f"{name}/NN"))
+    parts = ("test", "test2", "train")
+    assert [[d.id for d in read_corpus(tmp_path, part=part)] for part in parts] == [
+        *map(list, "abc")
+    ]
+
+
+def test_only_an_exact_age_is_read(tmp_path):
+    text = "".join(f"# newdoc\n# Age: {age}\n{rows('a/DT')}\n" for age in ("31", "31.0", "30-39"))
+    assert [d.age for d in read_corpus(save(tmp_path, "a.conllu", text))] == [31, 31, None]
 
 
 def test_a_sentence_a_line_keeps_paragraphs(tmp_path):
