@@ -1,20 +1,19 @@
-"""A Dask cluster as a back end of joblib. Nothing else imports Dask."""
+"""A Dask cluster as a pool of workers. Nothing else imports Dask."""
 
 import logging
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
+from functools import partial
 from importlib import metadata
 from typing import Any
-
-from joblib import ParallelBackendBase
 
 from harvester.common.console import log
 from harvester.errors import InputError, MissingExtra, TryAgain
 
 try:
     import dask
-    from distributed import Client, Future, KilledWorker
+    from distributed import Client, KilledWorker
 except ImportError:
     raise MissingExtra.named("cluster", "--cluster") from None
 
@@ -23,36 +22,38 @@ _CONNECT_SECONDS = 10
 _SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
 
 
-class Cluster(ParallelBackendBase):
-    """joblib's own Dask back end waits for ever on a task that keeps killing its workers."""
-
-    supports_retrieve_callback = True
+class Cluster:
+    """Takes tasks as a pool of processes does, and words the ways in which a cluster fails."""
 
     def __init__(self, client: Client) -> None:
-        super().__init__(nesting_level=0)
         self._client = client
 
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        # With one job, joblib would do the work on this machine.
-        return max(n_jobs, 2)
+    def submit(self, work: Callable[[Any], object], task: object) -> Future:
+        future: Future = Future()
 
-    def submit(self, func: Callable[[], object], callback: Any = None) -> Future:
-        future = self._client.submit(func, pure=False)
-        future.add_done_callback(callback)
+        def finish(remote: Any) -> None:
+            try:
+                future.set_result(_result(remote))
+            except BaseException as error:
+                future.set_exception(error)
+
+        # As one callable, since Dask would search an argument for tasks of its own.
+        self._client.submit(partial(work, task), pure=False).add_done_callback(finish)
         return future
 
-    def retrieve_result_callback(self, future: Future) -> object:
-        try:
-            return future.result()
-        except KilledWorker:
-            raise TryAgain(
-                "one task stopped several workers, perhaps for lack of memory; give each a higher "
-                "--memory-limit and run the command again"
-            ) from None
-        except CancelledError:
-            raise TryAgain(
-                "the cluster's scheduler has gone; start it and run the command again"
-            ) from None
+
+def _result(remote: Any) -> object:
+    try:
+        return remote.result()
+    except KilledWorker:
+        raise TryAgain(
+            "one task stopped several workers, perhaps for lack of memory; give each a higher "
+            "--memory-limit and run the command again"
+        ) from None
+    except CancelledError:
+        raise TryAgain(
+            "the cluster's scheduler has gone; start it and run the command again"
+        ) from None
 
 
 @contextmanager

@@ -2,12 +2,21 @@
 
 import os
 import signal
+import sys
 import threading
 import time
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any, TypeVar
 
 from harvester.errors import TryAgain
@@ -15,10 +24,14 @@ from harvester.errors import TryAgain
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-# Starting the workers costs about as much as preparing this many posts.
-WORTH_WORKERS = 2000
 # One process reads and stores for all workers, and cannot keep more than these busy.
 MAX_DEFAULT_JOBS = 8
+# Work that ends sooner than this would be over before a worker had started.
+WORTH_WORKERS_SECONDS = 0.2
+WORTH_WORKERS = 2000
+_TASKS_IN_HAND = 2  # for each worker, so that none waits for its next
+_RESULTS_WAITING = 8  # for each worker, behind a slow task or a slow consumer
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 _cluster: ContextVar[tuple[Any, int] | None] = ContextVar("cluster", default=None)
 
@@ -26,6 +39,21 @@ _cluster: ContextVar[tuple[Any, int] | None] = ContextVar("cluster", default=Non
 def default_jobs() -> int:
     allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
     return min(len(allowed) if allowed else os.cpu_count() or 1, MAX_DEFAULT_JOBS)
+
+
+def free_memory() -> int:
+    """Bytes that this machine has to spare, within what a container or a batch job allows."""
+    import psutil
+
+    limits = [psutil.virtual_memory().available]
+    with suppress(OSError):
+        for entry in Path("/proc/self/cgroup").read_text().splitlines():
+            group = Path(entry.split(":", 2)[2].lstrip("/"))
+            for each in (group, *group.parents):
+                for file in f"{each}/memory.max", f"memory/{each}/memory.limit_in_bytes":
+                    with suppress(OSError, ValueError):
+                        limits.append(int(Path("/sys/fs/cgroup", file).read_text()))
+    return min(limits)
 
 
 @contextmanager
@@ -46,35 +74,149 @@ def on_cluster(address: str | None) -> Iterator[None]:
 
 def spread(
     work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | None = None
-) -> Iterator[Result]:
-    """The results in order, as they come. Only the first call pays to start local workers."""
-    backend, capacity = _cluster.get() or (None, default_jobs())
+) -> Generator[Result, None, None]:
+    """The results of long tasks, in order. Only the first call pays to start local workers."""
+    cluster, capacity = _cluster.get() or (None, default_jobs())
     jobs = jobs or capacity
-    if jobs == 1 and not backend:
+    if jobs == 1 and not cluster:
         yield from map(work, tasks)
         return
-    from concurrent.futures import BrokenExecutor
+    with _Queue(jobs, cluster) as queue:
+        for task in tasks:
+            while queue.is_full():
+                yield from queue.after_next_to_end()
+            queue.send(work, task)
+        yield from queue.results(leaving=0)
 
-    from joblib import Parallel, delayed
 
-    # It would report the tasks that an error or Ctrl-C has left undone, after our own message.
-    warnings.filterwarnings("ignore", ".*adjusting the input task iterator", UserWarning)
-    parallel = Parallel(
-        jobs,
-        backend,
-        return_as="generator",
-        batch_size=1,
-        max_nbytes=None,  # or else large arguments may pass through temporary files
-        initializer=_follow,
-        initargs=(os.getpid(),),
-    )
+def share(
+    work: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    jobs: int | None = None,
+    at_once: bool = False,
+) -> Generator[Result, None, None]:
+    """The results of a stream of short tasks, in order and in flat memory.
+
+    This process is one of the `jobs`. The others start when the work proves to be what takes the
+    time, or `at_once`, and get tasks only when they are ready, so a small input never waits for
+    them. `work` travels with each task: let it load what is large through a cache.
+    """
+    helpers = (jobs or default_jobs()) - 1
+    if not helpers:
+        yield from map(work, tasks)
+        return
+    trials: list[Future] = []
+    working, since = 0.0, None
+    with _Queue(helpers) as queue, _short_turns():
+        try:
+            for task in tasks:
+                worth = since and working > max(
+                    WORTH_WORKERS_SECONDS, (time.monotonic() - since) * 2 / 3
+                )
+                if not trials and (at_once or worth):
+                    trials = queue.rehearse(work, task)
+                if any(trial.done() for trial in trials) and not queue.is_full():
+                    queue.send(work, task)
+                else:
+                    start = time.monotonic()
+                    queue.add(work(task))
+                    # The first task loads the models, which tells nothing of the others.
+                    working += time.monotonic() - start if since else 0
+                    since = since or time.monotonic()
+                yield from queue.results(leaving=2 * _RESULTS_WAITING * helpers)
+        except Exception:
+            yield from queue.results(leaving=0)  # what came before a bad record
+            raise
+        yield from queue.results(leaving=0)
+
+
+def in_thread(items: Iterator[Result], ahead: int) -> Generator[Result, None, None]:
+    """The same items, none of which may be None, with up to `ahead` of them made in advance."""
+    thread = ThreadPoolExecutor(1)
     try:
-        yield from parallel(map(delayed(work), tasks))
-    except BrokenExecutor:
-        raise TryAgain(
-            "a worker process has stopped, perhaps for lack of memory; run the command again, "
-            "with fewer --jobs if it recurs"
-        ) from None
+        with _short_turns():
+            coming = deque(thread.submit(next, items, None) for _ in range(ahead))
+            while (item := coming.popleft().result()) is not None:
+                coming.append(thread.submit(next, items, None))
+                yield item
+    finally:
+        thread.shutdown(cancel_futures=True)
+
+
+class _Queue:
+    """Tasks in the order given. `joblib.Parallel` would run on however many results pile up."""
+
+    def __init__(self, workers: int, cluster: Any = None) -> None:
+        self._workers, self._cluster = workers, cluster
+        self._pool: Any = None
+        self._futures: deque[Future] = deque()
+        self._rehearsals: list[Future] = []
+
+    def __enter__(self) -> "_Queue":
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if self._pool and not all(f.done() for f in (*self._futures, *self._rehearsals)):
+            self._pool.shutdown(kill_workers=True)
+        if isinstance(error, BrokenExecutor):
+            raise TryAgain(
+                "a worker process has stopped, perhaps for lack of memory; run the command again, "
+                "with fewer --jobs if it recurs"
+            ) from None
+
+    def is_full(self) -> bool:
+        return sum(not future.done() for future in self._futures) >= _TASKS_IN_HAND * self._workers
+
+    def send(self, work: Callable, task: object) -> None:
+        self._futures.append((self._cluster or self._local()).submit(work, task))
+
+    def rehearse(self, work: Callable, task: object) -> list[Future]:
+        """Has the workers load all that the task needs. Their results are not used."""
+        self._rehearsals = [self._local().submit(work, task) for _ in range(self._workers)]
+        return self._rehearsals
+
+    def add(self, result: object) -> None:
+        self._futures.append(Future())
+        self._futures[-1].set_result(result)
+
+    def results(self, leaving: int) -> Iterator[Any]:
+        """Those that are ready, and more until no more than `leaving` are left."""
+        while self._futures and (self._futures[0].done() or len(self._futures) > leaving):
+            self._futures[0].result()  # a failure stays at the head, and so lets nothing pass
+            yield self._futures.popleft().result()
+
+    def after_next_to_end(self) -> Iterator[Any]:
+        wait([f for f in self._futures if not f.done()], return_when=FIRST_COMPLETED)
+        return self.results(leaving=_RESULTS_WAITING * self._workers)
+
+    def _local(self) -> Any:
+        if not self._pool:
+            from joblib.externals.loky import get_reusable_executor
+
+            threads = str(max((os.cpu_count() or 1) // max(self._workers, default_jobs()), 1))
+            environment = {name: os.environ.get(name, threads) for name in _THREAD_LIMITS}
+            self._pool = get_reusable_executor(
+                self._workers,
+                timeout=300,
+                initializer=_follow,
+                initargs=(os.getpid(),),
+                env=environment,
+            )
+        return self._pool
+
+
+@contextmanager
+def _short_turns() -> Iterator[None]:
+    """A thread that feeds a pipe or unpacks a file needs the interpreter often, and briefly."""
+    usual, short = sys.getswitchinterval(), 0.0002
+    if usual < 2 * short:
+        yield
+        return
+    sys.setswitchinterval(short)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def _follow(parent: int) -> None:

@@ -2,16 +2,21 @@ import bz2
 import csv
 import gzip
 import io
+import json
 import lzma
+import zipfile
 from datetime import UTC, datetime
 
 import msgspec
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harvester.common import files
+from harvester.common import files, json_values
 from harvester.common.dates import parse_instant
+from harvester.common.formats import tell_format
+from harvester.common.records import read_records
+from harvester.common.tables import csv_rows
 from harvester.errors import InputError
 
 
@@ -21,7 +26,7 @@ class Record(msgspec.Struct):
 
 def read(tmp_path, content):
     (tmp_path / "in").write_bytes(content)
-    return [record.text for record in files.json_lines(tmp_path / "in", Record)]
+    return [record.text for record in read_records(tmp_path / "in", Record)]
 
 
 @pytest.mark.parametrize(
@@ -50,6 +55,85 @@ def test_a_bad_file_is_named_and_never_quoted(tmp_path, content, message):
     assert "secret" not in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'[{"text": "a"}, {"Text": "b", "score": NaN}]',
+        b'{\n "text": "a"\n}\n{\n "text": "b"\n}\n',
+        b'{"data": [{"text": "a"}]}\n{"data": []}\n{"data": [{"text": "b"}]}',
+        b'{"text": {"0": "a", "1": "b"}, "n": {"0": 1, "1": 2}}',
+        b'{"columns": ["n", "text"], "data": [[1, "a"], [2, "b"]]}',
+        b"n;Text\r\n1;a\r\n2;b\r\n",
+    ],
+)
+def test_records_in_any_container(tmp_path, content):
+    assert read(tmp_path, content) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("head", "told"),
+    [
+        (b'{"a": 1}\nnot JSON\n', "json lines"),
+        (b'{"a": 1},\n{"a": 2},\n', "json lines"),
+        (b'{"data": [\n{"a": 1},\n', "json"),
+        (b'{"data": [' + b'{"a": 1},' * 30_000, "json"),
+        (b"[25F] Hello, there\n", "text"),
+        (b"Well,then\n", "text"),
+        (b'"","id","title"\n', "table"),
+        (b"# text = Hi\n1\tHi" + b"\t_" * 8 + b"\r\n", "conllu"),
+        (b"( (S (NP Hi)))", "trees"),
+    ],
+    ids=range(9),
+)
+def test_a_format_is_told_by_content(head, told):
+    assert tell_format("-", head) == told
+
+
+_ODD_TEXT = st.lists(st.sampled_from([*'"\\, u😅\ud83d\ude05', "NaN", "ud83d"])).map("".join)
+_VALUES = st.recursive(
+    _ODD_TEXT | st.none() | st.floats() | st.integers(-9, 9),
+    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from("ab"), inner),
+    max_leaves=5,
+)
+
+
+@settings(max_examples=40)
+@given(st.lists(_VALUES, max_size=6), st.sampled_from([None, 1]), st.integers(300, 400))
+def test_streaming_a_document_gives_what_parsing_it_whole_does(values, indent, chunk):
+    records = [{"id": n, "value": value} for n, value in enumerate(values * 9)]
+    for document in records, {"data": records}, {f"k{r['id']}": r for r in records}:
+        written = json.dumps(document or [], indent=indent).encode()
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(json_values, "_CHUNK", chunk)
+            found = json_values.stream_records(io.BytesIO(written), lambda r: "id" in r)
+            assert [r for some in found for r in some] == json_values.parse_json(
+                json.dumps(records)
+            )
+
+
+def test_a_workbook_is_read_wherever_a_table_is(tmp_path, capsys):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in ["My table"], ["ID", "Birth year"], [], ["a,\n_x000D_b", 1990]:
+        book.active.append(row)
+    book.create_sheet("Notes").append(["later"])
+    book.save(tmp_path / "table")
+    with files.open_text(tmp_path / "table") as text:
+        [(_, row)] = csv_rows(text, "t", ["id"])
+    assert row == {"id": "a,\n\nb", "birth_year": "1990"}
+    assert "first of the workbook's 2 sheets" in capsys.readouterr().err
+
+
+def test_other_office_files_are_told_what_they_are(tmp_path):
+    with pytest.raises(InputError, match="older or locked Excel file"):
+        read(tmp_path, b"\xd0\xcf\x11\xe0" + bytes(99))
+    with zipfile.ZipFile(tmp_path / "a.docx", "w") as archive:
+        archive.writestr("[Content_Types].xml", "")
+    with pytest.raises(InputError, match="no workbook"):
+        read(tmp_path, (tmp_path / "a.docx").read_bytes())
+
+
 def test_an_endless_line_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_LINE", 100)
     with pytest.raises(InputError, match="line 1: longer than 100"):
@@ -65,13 +149,13 @@ def test_a_table_reads_the_same_however_it_was_saved(rows, separator, title):
     saved = io.StringIO()
     writer = csv.writer(saved, delimiter=separator, lineterminator="\n")
     writer.writerows([[" ID ", "Birth Year"], [], *rows, ["", ""]])
-    found = files.csv_rows(io.StringIO(title + saved.getvalue()), "t", ["id", "birth_year"])
+    found = csv_rows(io.StringIO(title + saved.getvalue()), "t", ["id", "birth_year"])
     assert [(row["id"], row["birth_year"]) for _, row in found] == rows
 
 
 def test_a_row_with_too_many_cells_is_refused_by_its_line():
     with pytest.raises(InputError, match="line 4: 3 cells"):
-        list(files.csv_rows(io.StringIO("Title\na,b\n1,2\n1,2,3\n"), "t", ["a", "b"]))
+        list(csv_rows(io.StringIO("Title\na,b\n1,2\n1,2,3\n"), "t", ["a", "b"]))
 
 
 def test_a_failed_write_leaves_the_old_folder_and_no_draft(tmp_path):

@@ -1,0 +1,170 @@
+"""Tables as people save them: any separator, a title above the header, empty rows."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import IO, Any, NamedTuple, TextIO
+
+from harvester.common.files import MAX_LINE, numbered_lines
+from harvester.errors import InputError
+
+MAX_LINES_ABOVE_HEADER = 20
+MAX_BROKEN_ROWS = 1000  # each makes the lines after it be read again
+
+_COPY_NULL = re.compile(r"(?:^|\t)\\N(?:\t|$)")
+_COPY_ESCAPE = re.compile(r"\\([\\bfnrtv])")
+_COPY_MEANS = dict(zip("\\bfnrtv", "\\\b\f\n\r\t\v", strict=True))
+_QUOTED_CELL = re.compile(r'(?:^|\t)"(?:[^"]|"")*+(?:"(?:\t|$)|\Z)')
+
+
+class NoHeader(InputError):
+    """No line near the top of a table names the required columns."""
+
+
+class BrokenRow(NamedTuple):
+    line: int
+    fault: str  # with the next step
+
+
+def column_name(written: str) -> str:
+    """
+    >>> column_name(" Birth-Year")
+    'birth_year'
+    """
+    return re.sub(r"[\s_-]+", "_", written.strip().lower())
+
+
+class CsvTable:
+    """The header is the line near the top whose cells `score` highest; the first, of equals."""
+
+    def __init__(self, lines: Iterable[str], score: Callable[[list[str]], int]) -> None:
+        csv.field_size_limit(MAX_LINE)
+        self._source = iter(lines)
+        top = list(islice(self._source, MAX_LINES_ABOVE_HEADER + 1))
+        splits = [(at, s, _cells(line, s)) for at, line in enumerate(top) for s in ",;\t|"]
+        above, self.separator, self.header = max(
+            splits, key=lambda split: score(split[2]), default=(0, ",", [])
+        )
+        self._waiting, self._line = deque(top[above + 1 :]), above + 2
+        # PostgreSQL's and MySQL's own format has escapes where CSV has quotes.
+        self._escaped = (
+            self.separator == "\t"
+            and all(line.count("\t") == len(self.header) - 1 for line in self._waiting)
+            and any(_COPY_NULL.search(line) or r"\n" in line for line in self._waiting)
+            and not any(_QUOTED_CELL.search(line) and '""' in line for line in self._waiting)
+        )
+
+    def rows(
+        self, is_row: Callable[[list[str]], bool] = lambda cells: False
+    ) -> Iterator[tuple[int, list[str]] | BrokenRow]:
+        """Each row that is not empty, with its first line, trimmed and as wide as the header.
+
+        `is_row` tells a line that must be a row of its own, and so cannot lie inside a cell.
+        """
+        width, broken, lost = len(self.header), 0, False
+        while broken < MAX_BROKEN_ROWS:
+            cells, lines = self._next_row()
+            if not lines:
+                return
+            inner = (line for line in lines[1:] if line.count(self.separator) >= width - 1)
+            if cells is None or any(is_row(_cells(line, self.separator)) for line in inner):
+                fault = "a quote opens and is not closed; close it, or double it if it is text"
+            elif any(map(str.strip, cells[width:])):
+                fault = (
+                    f"{len(cells)} cells under {width} columns; "
+                    f"put quotes around cells that hold {self.separator!r}"
+                )
+            else:
+                fault = ""
+            number = self._line
+            if fault or (lost and len(cells or ()) < width):
+                # What follows may be the rest of this row, or sound rows that it has swallowed.
+                self._waiting.extendleft(reversed(lines[1:]))
+                self._line += 1
+                broken += not lost or len(lines) > 1
+                if not lost:
+                    yield BrokenRow(number, fault)
+                lost = True
+                continue
+            self._line, lost = number + len(lines), False
+            self.cut_short = len(cells or ()) < width and not lines[-1].endswith("\n")
+            if cells and cells != self.header and any(map(str.strip, cells)):
+                yield number, [*map(str.strip, cells[:width]), *[""] * (width - len(cells))]
+        yield BrokenRow(self._line, "too many rows are broken to read on; save the table again")
+
+    cut_short = False  # whether the latest row lacks both its last cells and its line's end
+
+    def _next_row(self) -> tuple[list[str] | None, list[str]]:
+        """The cells, or None if the quotes do not add up, and the lines that were read for them."""
+        lines: list[str] = []
+
+        def feed() -> Iterator[str]:
+            while line := self._waiting.popleft() if self._waiting else next(self._source, ""):
+                lines.append(line)
+                yield line
+
+        if self._escaped:
+            cells = next(feed(), "").rstrip("\n").split("\t")
+            return [_COPY_ESCAPE.sub(lambda m: _COPY_MEANS[m[1]], cell) for cell in cells], lines
+        reader = csv.reader(feed(), delimiter=self.separator, skipinitialspace=True, strict=True)
+        try:
+            return next(reader, []), lines
+        except csv.Error:
+            # Words or spaces after a closing quote do no harm in a row of one line.
+            cells = _cells(lines[0], self.separator)
+            harmless = len(lines) == 1 and len(cells) == len(self.header)
+            return (cells if harmless and lines[0].count('"') % 2 == 0 else None), lines
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line.rstrip("\n")], delimiter=separator, skipinitialspace=True), [])
+
+
+def csv_rows(
+    text: TextIO, name: str, required: Collection[str], aliases: Mapping[str, str] | None = None
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Line numbers and rows of a table whose header names every required column.
+
+    Column names are lower-cased, joined by underscores and looked up in `aliases`.
+    """
+
+    def columns(cells: list[str]) -> list[str]:
+        return [(aliases or {}).get(key, key) for key in map(column_name, cells)]
+
+    def complete(cells: list[str]) -> bool:
+        return set(required) <= set(columns(cells))
+
+    table = CsvTable((line for _, line in numbered_lines(text, name)), complete)
+    if not complete(table.header):
+        raise NoHeader(
+            f"{name} has no header that names the columns {', '.join(required)}; add or rename them"
+        )
+    names = columns(table.header)
+    for row in table.rows():
+        if isinstance(row, BrokenRow):
+            raise InputError(f"{name}, line {row.line}: {row.fault}")
+        yield row[0], by_column(names, row[1])
+
+
+def by_column(names: list[str], cells: list[str]) -> dict[str, str]:
+    """Of two columns with one name, the first wins."""
+    row = dict(zip(names, cells, strict=True))
+    if len(row) < len(names):
+        row.update(zip(reversed(names), reversed(cells), strict=True))
+    return row
+
+
+def parquet_batches(
+    file: IO[bytes], wanted: Callable[[list[str]], Iterable[str]], rows: int
+) -> Iterator[Any]:
+    """Arrow batches of the columns that `wanted` picks. Damage is an `EOFError`."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        table = pq.ParquetFile(file, pre_buffer=False, buffer_size=2**20)
+        yield from table.iter_batches(rows, columns=list(wanted(table.schema_arrow.names)))
+    except pa.ArrowException as error:
+        raise EOFError from error
