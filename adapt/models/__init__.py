@@ -26,8 +26,19 @@ KINDS: dict[Task, dict[str, str]] = {
     "parser": {"pcfg": "adapt.models.parser.pcfg:PcfgParser"},
 }
 SHIPPED = {
-    name: Path(__file__).parent / "shipped" / name for name in ("base-tagger", "base-splitter")
+    name: Path(__file__).parent / "shipped" / name
+    for name in (
+        "base-tagger",
+        "base-splitter",
+    )
 }
+# What serves, and what adapting starts from, until a workspace chooses otherwise.
+DEFAULTS: dict[Task, str] = {"tagger": "base-tagger", "splitter": "base-splitter"}
+
+
+def default_model(task: Task) -> str:
+    """The name of the task's default model. No parser ships, as `load_model` explains."""
+    return DEFAULTS.get(task, f"base-{task}")
 
 
 def model_class(task: Task, kind: str | None = None) -> type[Model]:
@@ -43,7 +54,7 @@ def model_class(task: Task, kind: str | None = None) -> type[Model]:
 
 
 def load_model(name: str | Path, task: Task | None = None) -> Model:
-    """Loads `base-tagger`, `base-splitter` or a model folder, which must be for `task` if given."""
+    """Loads a shipped model by name, or a model folder, which must be for `task` if given."""
     if name == "base-parser":
         raise InputError(
             "no parser ships with the tool; make one with `harvest train parser` and name it"

@@ -84,3 +84,13 @@ def test_a_table_of_the_wrong_size_is_refused():
 def test_too_many_labels_are_refused():
     with pytest.raises(InputError, match="limit is 1,024"):
         Linear.train(rows("a"), [0], PLAIN, labels=2000)
+
+
+def test_weights_correct_the_priors_only_where_those_are_wrong():
+    features = np.array([[11], [22], [33]], np.uint32)
+    priors = np.array([[3, 0, -9], [0, 3, -9], [3, 0, -9]], np.float32)
+    examples = Examples(features, priors=priors)
+    assert Linear(3).scores(examples).tolist() == priors.tolist()
+    corrected = Linear(3).continued(examples, [0, 1, 2], Training(epochs=40), step=1.0)
+    assert corrected.predict(examples)[0].tolist() == [0, 1, 2]
+    assert corrected.scores(examples)[:2].tolist() == priors[:2].tolist()

@@ -61,6 +61,13 @@ def _place(feature: int, history: int, previous: int, before_previous: int) -> n
 
 
 @njit(forceinline=True)
+def _start(scores: NDArray, priors: NDArray, example: int) -> None:
+    scores[:] = 0
+    for label in range(priors.shape[1]):
+        scores[label] = priors[example, label]
+
+
+@njit(forceinline=True)
 def _add_rows(
     scores: NDArray, table: NDArray, scale: float, places: NDArray, sums: NDArray
 ) -> None:
@@ -90,10 +97,15 @@ def decode(
     tables: tuple[NDArray, NDArray],
     scales: tuple[float, float],
     labels: int,
+    priors: NDArray,
     guesses: NDArray,
     margins: NDArray,
+    totals: NDArray,
 ) -> None:
-    """Labels each sequence greedily from left to right, filling `guesses` and `margins`."""
+    """Labels each sequence greedily from left to right, filling `guesses` and `margins`.
+
+    `totals` receives every label's score, unless it has no columns.
+    """
     places = np.empty(features.shape[1], np.uint64)
     scores = np.empty((labels + LANES - 1) // LANES * LANES, np.float32)
     sums = np.empty(LANES, np.int32)
@@ -104,12 +116,14 @@ def decode(
             for column in range(len(places)):
                 feature = features[example, column]
                 places[column] = _place(feature, history[column], previous, before_previous)
-            scores[:] = 0
+            _start(scores, priors, example)
             _add_rows(scores, base, scales[0], places, sums)
             _add_rows(scores, delta, scales[1], places, sums)
             best = _best_except(scores, labels, -1)
             guesses[example] = best
             margins[example] = scores[best] - scores[_best_except(scores, labels, best)]
+            for label in range(totals.shape[1]):
+                totals[example, label] = scores[label]
             previous, before_previous = best, previous
 
 
@@ -121,6 +135,7 @@ def learn(
     tables: tuple[NDArray, NDArray],
     scales: tuple[float, float],
     labels: int,
+    priors: NDArray,
     gold: NDArray,
     families: NDArray,
     order: NDArray,
@@ -155,7 +170,7 @@ def learn(
                 noise = noise * _MIX + _PREVIOUS
                 shown = (noise >> _HIGH >= dropped_below) & (families[column] & hidden == 0)
                 places[column] = _place(feature * shown, history[column], previous, before_previous)
-            scores[:] = 0
+            _start(scores, priors, example)
             _add_rows(scores, base, scales[0], places, sums)
             _add_rows(scores, delta, scales[1], places, sums)
             _add_rows(scores, weights, step, places, sums)

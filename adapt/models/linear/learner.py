@@ -38,12 +38,16 @@ class Examples:
     end. Then `history` says for each column which earlier labels to join to its feature:
     1 for the previous, 2 for the one before that, 3 for both. `families` gives each column up to
     eight bits; dropout also hides together all the columns that share one.
+
+    `priors` has a row of scores for each decision, a column for each label, such as a network's.
+    The weights add to those, and so learn a correction.
     """
 
     features: NDArray
     bounds: NDArray | None = None
     history: NDArray | None = None
     families: NDArray | None = None
+    priors: NDArray | None = None
 
 
 class Weights(NamedTuple):
@@ -127,10 +131,21 @@ class Linear:
 
         A model trained with a target domain applies that copy unless `domains` names the source.
         """
-        guesses = np.empty(len(examples.features), np.int32)
-        margins = np.empty(len(examples.features), np.float32)
-        kernels.decode(*self._arguments(self._in_domains(examples, domains)), guesses, margins)
-        return guesses, margins
+        return self._decode(examples, domains, 0)[:2]
+
+    def scores(self, examples: Examples, domains: Domains = ()) -> NDArray:
+        """Each example's score for every label, given the best labels before it."""
+        return self._decode(examples, domains, self.labels)[2]
+
+    def _decode(
+        self, examples: Examples, domains: Domains, columns: int
+    ) -> tuple[NDArray, NDArray, NDArray]:
+        rows = len(examples.features)
+        guesses, margins = np.empty(rows, np.int32), np.empty(rows, np.float32)
+        totals = np.empty((rows, columns), np.float32)
+        arguments = self._arguments(self._in_domains(examples, domains))
+        kernels.decode(*arguments, guesses, margins, totals)
+        return guesses, margins, totals
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         settings = {
@@ -156,7 +171,7 @@ class Linear:
         known = [name for name in self.domains if name in wanted]
         return _with_copies(examples, [(len(examples.features), known)])
 
-    def _arguments(self, examples: Examples) -> tuple[Any, Any, Any, Any, Any, int]:
+    def _arguments(self, examples: Examples) -> tuple[Any, Any, Any, Any, Any, int, Any]:
         """What both kernels start with, always in the same types so that each compiles once."""
         if self.labels > kernels.MAX_LABELS:
             raise InputError(
@@ -165,6 +180,9 @@ class Linear:
             )
         rows = len(examples.features)
         bounds = np.arange(rows + 1) if examples.bounds is None else examples.bounds
+        priors = np.zeros((rows, 0)) if examples.priors is None else examples.priors
+        if examples.priors is not None and priors.shape != (rows, self.labels):
+            raise ValueError("priors need a row for each example and a column for each label")
         return (
             np.require(examples.features, np.uint32, ["C", "W"]),
             _per_column(examples, examples.history),
@@ -172,6 +190,7 @@ class Linear:
             (self.base.cells, self.delta.cells),
             (self.base.scale, self.delta.scale),
             self.labels,
+            np.require(priors, np.float32, ["C", "W"]),
         )
 
     def _learn(
