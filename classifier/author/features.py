@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from classifier.author.roles import FIRST_PERSON, Reading, Role, clashes
 from classifier.tokens.genders import UNKNOWN
-from classifier.tokens.grammar import REACH, DemographicToken
 from classifier.tokens.people import PEOPLE, PREPOSITIONS, PRONOUNS, Person
+from classifier.tokens.token import REACH, DemographicToken
 
 FEATURE_SET = 1  # stored in each model: weights mean nothing under other features
 

@@ -6,19 +6,30 @@ from collections.abc import Sequence
 import msgspec
 
 from classifier.author.features import features
-from classifier.author.minors import signs_of_a_minor
+from classifier.author.minors import Signs, signs_of_a_minor
 from classifier.author.model import AuthorModel, shipped_model
+from classifier.author.protection import joins_minor_to_sex
 from classifier.author.roles import Role, read_roles
 from classifier.tokens.folding import fold
 from classifier.tokens.genders import UNKNOWN, binary_side
-from classifier.tokens.grammar import REACH, AgeRange, DemographicToken, tokens_in
+from classifier.tokens.grammar import tokens_in
+from classifier.tokens.index import WordIndex
+from classifier.tokens.token import REACH, AgeRange, DemographicToken
+
+# Raise it with any change that judges some post differently: stored posts are then checked again.
+RULES_VERSION = 2
 
 ADULT_AGE = 18
 _OLDEST_PUPIL = 19
+_OLDEST_DISGUISE = 21  # a child who lies about her age claims one up to this
 
 NOT_STATED = "author not stated"
 AMBIGUOUS = "author ambiguous"
 DISAGREE = "title and body disagree"
+SOMEONE_ELSE = "post about someone else"
+NO_AGE = "no age stated"
+MINOR = "author under 18"
+MINOR_AND_SEX = "minor and sexual content"
 
 # A title's lone tag is the author's by custom. A body must say so in the first person.
 _FIRST_PERSON = {Role.SELF, Role.SHARED, Role.MY}
@@ -52,6 +63,17 @@ class Identification(msgspec.Struct):
     minor: bool = False  # the author may be under 18; set on abstention too
     abstained: str | None = None
     tokens: list[DemographicToken] = []  # those of the title
+    minor_and_sex: bool = False  # a sentence joins someone under 18 to sexual content
+
+    @property
+    def drop_reason(self) -> str | None:
+        """Why a corpus must not hold the post, or None if it may."""
+        if self.minor:
+            return MINOR
+        if self.minor_and_sex:
+            return MINOR_AND_SEX
+        # A gender alone does not show that the author is an adult.
+        return None if _years(self) else self.abstained or NO_AGE
 
 
 class _Statement(msgspec.Struct):
@@ -60,11 +82,7 @@ class _Statement(msgspec.Struct):
     author: Identification
     doubtful: list[DemographicToken] = []  # tokens that were not chosen and yet may be the author's
     first_person: bool = False  # the age hangs on "I" or "my", and not on custom
-    at_school: bool = False  # "I'm in high school"
     maybe_minor: bool = False  # an age under 18 may be the author's
-
-
-_SILENCE = _Statement(Identification(abstained=NOT_STATED))
 
 
 def identify(
@@ -81,19 +99,27 @@ def identify(
 
 
 def _identify(title: str, body: str, model: AuthorModel) -> Identification:
-    in_title = _read(title, "title", model)
-    in_body = _read(body, "body", model) if body else _SILENCE
-    author = _combined(in_title, in_body)
-    author.minor = _is_minor(author, in_title, in_body)
+    signs, minor_and_sex, statements = Signs.NONE, False, []
+    for place, written in (("title", title), ("body", body)):
+        text = fold(written)
+        index = WordIndex(text)
+        signs |= signs_of_a_minor(text, index)
+        minor_and_sex |= joins_minor_to_sex(text, index)
+        statements.append(_read(written, text, index, place, model))
+    author = _combined(*statements)
+    author.minor = _is_minor(author, signs, *statements)
+    author.minor_and_sex = minor_and_sex
     return author
 
 
-def _is_minor(author: Identification, title: _Statement, body: _Statement) -> bool:
+def _is_minor(author: Identification, signs: Signs, title: _Statement, body: _Statement) -> bool:
     """A weak sign is outweighed only by an adult age that is sure, and that fits it."""
     years = _years(author)
-    if title.author.minor or body.author.minor:
+    if Signs.UNDER_18 in signs or title.author.minor or body.author.minor:
         return True
-    if (title.at_school or body.at_school) and not (years and years[0] <= _OLDEST_PUPIL):
+    if Signs.AT_SCHOOL in signs and not (years and years[0] <= _OLDEST_PUPIL):
+        return True
+    if Signs.AGE_IN_DOUBT in signs and years and years[0] <= _OLDEST_DISGUISE:
         return True
     is_sure = years and (title.first_person or body.first_person)
     return (title.maybe_minor or body.maybe_minor) and not is_sure
@@ -123,13 +149,11 @@ def _combined(title: _Statement, body: _Statement) -> Identification:
     return first
 
 
-def _read(written: str, place: str, model: AuthorModel) -> _Statement:
-    text = fold(written)
-    tokens = tokens_in(text)
+def _read(written: str, text: str, index: WordIndex, place: str, model: AuthorModel) -> _Statement:
+    tokens = tokens_in(text, index)
     author = Identification(abstained=NOT_STATED, tokens=tokens)
-    author.minor, at_school = signs_of_a_minor(text)
     if not tokens:
-        return _Statement(author, at_school=at_school)
+        return _Statement(author)
 
     if place == "body":
         tokens = _unquoted(text, tokens)
@@ -158,7 +182,6 @@ def _read(written: str, place: str, model: AuthorModel) -> _Statement:
         author,
         [] if chosen else doubtful,
         any(t.is_author and t.youngest and role in _FIRST_PERSON for _, t, role in candidates),
-        at_school,
         _any_minor(doubtful + unattached),
     )
 

@@ -4,6 +4,21 @@ They are matched generously: a false alarm costs one post, and a miss stores a c
 """
 
 import re
+from enum import Flag, auto
+
+from classifier.tokens import patterns
+from classifier.tokens.index import WordIndex, cues
+from classifier.tokens.owners import owner_before
+from classifier.tokens.people import PEOPLE, WORDS
+from classifier.tokens.token import REACH
+
+
+class Signs(Flag):
+    NONE = 0
+    UNDER_18 = auto()
+    AT_SCHOOL = auto()  # true of some who are 18 or 19
+    AGE_IN_DOUBT = auto()  # "I lied about my age"
+
 
 _I_AM = r"(?:i'?m|i[ ]am|we're|we[ ]are)"
 _ADVERBS = r"(?:[ ](?:still|only|just|now|also|both|[a-z]{3,10}ly)){0,2}"
@@ -23,7 +38,13 @@ _SIGN = re.compile(
         {_I_AM} {_ADVERBS} [ ]?[(\[]? (?:
             (?:a[ ])? minors? (?![ ](?!and|so|but|in|with|who|i\b)[a-z])
           | (?:an[ ])? under-?[ ]?aged?
-          | (?: under | not (?:[ ]yet|[ ]even|[ ]quite)? ) [ ] (?:18|eighteen)
+          | (?: under | below | (?:younger|less)[ ]than | not (?:[ ]yet|[ ]even|[ ]quite)? {_ADVERBS} )
+            [ ] (?:18|eighteen) (?![ ](?:any[ ]?more|years[ ](?!old)))
+          | not (?:[ ]yet|[ ]even)? {_ADVERBS} [ ] (?: (?:an?[ ])(?:legal[ ])?adult | of[ ](?:legal[ ])?age
+                                              | old[ ]enough[ ]to[ ](?:vote|drive) )
+          | too[ ]young[ ]to[ ](?:vote|drive) | (?<=legally[ ]) a[ ](?:child|kid)
+          | (?:a[ ](?:bit|lot|little)[ ]|much[ ]|way[ ])? younger[ ]than[ ]
+            (?: (?:what[ ])?i[ ](?:said|put|wrote|stated|claimed) | (?:the|my)[ ](?:title|post|tag) )
           | (?: almost | nearly | basically | turning | (?:about|going)[ ]to[ ](?:be|turn)
               | gonna[ ](?:be|turn) ) [ ] {_UP_TO_18}
           | (?:18|eighteen) [ ]?[fm]? [ ] {_AHEAD}
@@ -36,7 +57,7 @@ _SIGN = re.compile(
         )
       | i (?: 'll | [ ]will | [ ]won'?t | [ ]don'?t )? {_ADVERBS} [ ]
           (?: (?:be[ ])?turning | turn | be ) [ ] {_UP_TO_18}
-      | (?: until | till? | when ) [ ] i'?m [ ] {_UP_TO_18}
+      | (?: until | till? | when ) [ ] (?:i'?m|i[ ]am) [ ] {_UP_TO_18}
       | i {_ADVERBS} [ ] (?:
             turned[ ]{_TEEN}[ ] (?:last[ ](?!year)|this[ ]|yesterday|today|recently) [a-z]*
           | (?<=just[ ]) had[ ]my[ ]1[0-7]th[ ]b(?:irth)?day )
@@ -58,12 +79,104 @@ _SIGN = re.compile(
     re.VERBOSE,
 )
 
+# An adult age that is not meant: (<18F), (18/17F), ("18"), (18F, not really).
+_HEDGE = re.compile(
+    rf"""
+    (?: (?: (?: [<≤~≈"] =? | (?<=[(\[])- | \bu(?=1) ) [ ]?
+          | \b (?: under | below | not (?:[ ][a-z]+)? | almost | nearly | about | around | maybe | near
+                 | basically | practically | totally | definitely | supposedly | allegedly | say
+                 | (?:less|younger)[ ]than | close[ ]to | going[ ]on ) [ ] )
+        [fm]?[ ]? 18
+      | [fm]?[ ]? (?: 1[89] | 2[01] ) [ ]? (?P<gender>[fm])? [ ,(]{{0,2}} (?:
+            (?: [/|-] | or | actually | really | but[ ](?:actually|really) ) [ ]? {_TEEN} \b
+          | (?: [/|-] | or | actually | really | but[ ](?:actually|really) ) [ ]? {_TEEN} [ ]?
+            (?(gender)(?P=gender)|[fm])
+          | not[ ](?:really|actually|yet|quite) | j/?k | wink | minus[ ][1-9] | -[ ]?[1-6](?=[ fm)\]])
+          | for[ ]legal | on[ ](?:paper|here|reddit) | allegedly | fake(?:[ ]age)?(?=[)\]]) )
+      | [fm]?[ ]? 18 [ ]?[fm]? [ ,]{{0,2}} (?: \?(?=[ fm]*[)\]]) | -?ish | or[ ](?:so|less|under|younger)
+                                              | -(?=[fm]?[)\]]) | soon | almost )
+      | [fm]?[ ]? {_TEEN} [ ]?[fm]? [ ,]{{0,2}} (?: [/|-] | or | going[ ]on | almost | turning ) [ ]? 1[89]
+    ) (?![0-9])
+    """,
+    re.VERBOSE,
+)
+_TAG_OPENS = re.compile(r"[(\[] ?(?:[fm][ ,/]{1,2})?$")
+_SUPPOSED = re.compile(
+    r"(?:let'?s (?:just )?say|pretend|assume) (?:that )?(?:i'?m|i am) (?:over )?18"
+)
 
-def signs_of_a_minor(text: str) -> tuple[bool, bool]:
-    """Whether a folded text says that its author is under 18, and whether it says under 20.
+# A number under 18 in a sentence that corrects something.
+_CORRECTION = re.compile(
+    r"\b(?:typo|mistyped|mistype|correction|meant|(?:real|actual|true|correct|wrong) age"
+    r"|(?:title|tag|flair|age|that|it) (?:should|(?:is|was) (?:supposed|wrong|a lie))"
+    r"|(?:messed|screwed|fucked) up (?:the|my) (?:title|age)|lied (?:about my age|in the title)"
+    r"|should(?:'ve| have)? (?:say|said|read|put)|not (?:18|19|2[0-9]) ?[fm]?(?![ ]?[a-z0-9%]))"
+)
+_UNDER_18 = re.compile(rf"(?<![0-9$£€.:/a-eg-ln-z]){_TEEN}(?![0-9]|[.:,/][0-9]|t[hy])")
+_CLAUSE_ENDS = re.compile(r"[.!?\n]")
+_DISOWNED = re.compile(
+    r"(?P<outright>(?:not|isn'?t) my (?:real|actual|true) age)|(?:lied|lying|lie) about my age"
+    r"|(?:faked?|changed|made up) (?:my |the |our )?ages?\b"
+    r"|ages?(?: in the title)? (?:is|are|have been) (?:fake|wrong|changed|made up|not real|a lie)"
+)
 
-    >>> signs_of_a_minor("i turn 18 in may"), signs_of_a_minor("i'm in high school")
-    ((True, True), (False, True))
-    """
-    signs = [match["said"] for match in _SIGN.finditer(text)]
-    return any(signs), bool(signs)
+_CUES = cues(
+    "minor minors underage underaged under adult vote drive legally younger school schooler "
+    "highschool highschooler middleschool hs grade teen teens teenage teenager teenagers twelve "
+    "thirteen fourteen fifteen sixteen seventeen eighteen age ages aged"
+)
+_NUMBER_CUE = re.compile(r"1(?<![0-9$.:]1)[0-9](?![0-9])")
+_YOUNG_ADULT = re.compile(
+    r"2(?<![0-9$.:]2)[01](?![0-9]) ?[fm]?[ ,(]{1,2}(?:not|j|w|mi|for|on|al|fa)"
+)
+_SCHOOL_YEAR = re.compile(r"in year [7-9]")
+_FAR = 2 * REACH
+
+
+def signs_of_a_minor(text: str, index: WordIndex) -> Signs:
+    """What a folded text says, besides its tokens, that may put its author under 18."""
+    numbers = [m.start() for cue in (_NUMBER_CUE, _YOUNG_ADULT) for m in cue.finditer(text)]
+    words = index.places(_CUES) + [match.start() for match in _SCHOOL_YEAR.finditer(text)]
+    signs = Signs.NONE
+    for place in numbers + words:
+        first, last = max(0, place - REACH - 16), place + _FAR
+        for match in _SIGN.finditer(text, first, last):
+            if match.start() <= place:  # a later one may be cut short, and has a cue of its own
+                signs |= Signs.UNDER_18 if match["said"] else Signs.AT_SCHOOL
+        if text.startswith("age", place) and (disowned := _DISOWNED.search(text, first, last)):
+            signs |= Signs.UNDER_18 if disowned["outright"] else Signs.AGE_IN_DOUBT
+        if _is_corrected(text, place):
+            signs |= Signs.UNDER_18
+    if any(_is_hedged(text, place) for place in numbers):
+        signs |= Signs.UNDER_18
+    return signs
+
+
+def _is_hedged(text: str, number: int) -> bool:
+    if _SUPPOSED.search(text, max(0, number - REACH), number + 2):
+        return True
+    hedge = _HEDGE.search(text, max(0, number - 16), number + REACH)
+    if not hedge or not hedge.start() <= number < hedge.end():
+        return False
+    if patterns.UNIT.match(text, hedge.end()) and text[hedge.end()] != '"':
+        return False
+    before = text[max(0, hedge.start() - REACH) : hedge.start()]
+    if tag := _TAG_OPENS.search(before):
+        kind = owner_before(before[: tag.start() + 1]).kind
+        closes = len(text) - hedge.end() < 6 and kind == "word"
+        return closes or kind in ("self", "my", "we", "start", "break")
+    owner = owner_before(before)
+    is_field = before.rstrip(" :").endswith("age") and owner.kind in ("start", "break")
+    return is_field or (owner.kind == "self" and (owner.copula or owner.word == "i"))
+
+
+def _is_corrected(text: str, place: int) -> bool:
+    number = _UNDER_18.match(text, place)
+    if not number:
+        return False
+    before = _CLAUSE_ENDS.split(text[max(0, place - REACH - 16) : place])[-1]
+    after = _CLAUSE_ENDS.split(text[number.end() : place + REACH])[0]
+    if not _CORRECTION.search(f"{before} {after}"):
+        return False
+    is_measure = patterns.UNIT.match(text, number.end()) and not after.startswith(" years old")
+    return not is_measure and not any(word in PEOPLE for word in WORDS.findall(before)[-2:])

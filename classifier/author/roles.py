@@ -5,7 +5,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from classifier.tokens.genders import UNKNOWN, binary_side
-from classifier.tokens.grammar import REACH, DemographicToken
 from classifier.tokens.people import (
     ADJECTIVES,
     PEOPLE,
@@ -15,6 +14,7 @@ from classifier.tokens.people import (
     Person,
     word_set,
 )
+from classifier.tokens.token import REACH, DemographicToken
 
 
 class Role(StrEnum):

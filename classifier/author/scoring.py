@@ -7,7 +7,7 @@ import msgspec
 
 from classifier.author.identification import Identification
 from classifier.tokens.genders import UNKNOWN
-from classifier.tokens.grammar import AgeRange
+from classifier.tokens.token import AgeRange
 
 
 class Author(msgspec.Struct, frozen=True):

@@ -12,7 +12,8 @@ from classifier.author.roles import read_roles
 from classifier.author.scoring import Author
 from classifier.tokens.folding import fold
 from classifier.tokens.genders import UNKNOWN
-from classifier.tokens.grammar import DemographicToken, tokens_in
+from classifier.tokens.grammar import tokens_in
+from classifier.tokens.token import DemographicToken
 
 FOLDS = 5
 MIN_EXAMPLES = 10  # of the author's tokens, and of other people's

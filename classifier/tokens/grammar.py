@@ -7,38 +7,18 @@ whether the whole is somebody's present age. So time is linear on any input.
 import re
 from collections.abc import Iterator
 
-import msgspec
-
-from classifier.tokens import patterns
+from classifier.tokens import particulars, patterns
 from classifier.tokens.folding import fold
 from classifier.tokens.genders import UNKNOWN, read_gender
+from classifier.tokens.index import WordIndex
 from classifier.tokens.owners import Owner, owner_before
 from classifier.tokens.people import PEOPLE
+from classifier.tokens.token import REACH, AgeRange, DemographicToken
 
-REACH = 48  # characters of context on each side of a number
 _CHILD = 12  # up to here a number is seldom an age, and needs more evidence
 _PARTS = {"early": (0, 3), "mid": (4, 6), "middle": (4, 6), "late": (7, 9), "later": (7, 9)}
 
 _COUPLE = re.compile(r"m\W+f|f\W+m")
-
-AgeRange = tuple[int, int | None]
-
-
-class DemographicToken(msgspec.Struct):
-    """One person's age or gender. The offsets leave out the brackets around it."""
-
-    start: int
-    end: int
-    age: int | None
-    age_range: AgeRange | None
-    gender: str
-    form: str  # "bracketed", "bare" (25F) or "prose" (I'm 25; a 25-year-old)
-    owner: Owner
-    is_author: bool = False
-
-    @property
-    def youngest(self) -> int | None:
-        return self.age_range[0] if self.age_range else self.age
 
 
 def find_tokens(text: str) -> list[DemographicToken]:
@@ -52,37 +32,51 @@ def find_tokens(text: str) -> list[DemographicToken]:
 
 def token_spans(text: str) -> list[tuple[int, int]]:
     """Returns where the tokens are: an `M` or `F` inside one is nobody's initial."""
-    return [(token.start, token.end) for token in find_tokens(text)]
+    folded = fold(text)
+    index = WordIndex(folded)
+    spans = [(token.start, token.end) for token in tokens_in(folded, index)]
+    if fields := list(particulars.gender_fields(folded, index)):
+        covered = {place for span in spans for place in range(*span)}
+        spans = sorted(spans + [field for field in fields if covered.isdisjoint(range(*field))])
+    return spans
 
 
-def tokens_in(text: str) -> list[DemographicToken]:
+def tokens_in(text: str, index: WordIndex | None = None) -> list[DemographicToken]:
     """As `find_tokens`, for a text that is already folded."""
+    index = index or WordIndex(text)
     tokens: list[DemographicToken] = []
     previous = None
-    for first, last, number in _numbers(text):
+    for first, last, number in _numbers(text, index):
         if previous and first < previous.end:
             continue
         if token := _read_age(text, first, last, number, previous):
             tokens.append(previous := token)
-    alone = list(_genders_alone(text))
-    if not alone:
-        return tokens
+    tokens = _merged(tokens, list(_genders_alone(text)))
+    tokens = _merged(list(particulars.adverts(text)), tokens)
+    return particulars.with_listed_genders(text, index, tokens)
+
+
+def _merged(tokens: list[DemographicToken], more: list[DemographicToken]) -> list[DemographicToken]:
+    """Both lists in order, without those of `more` that overlap one of `tokens`."""
+    if not (tokens and more):
+        return tokens or more
+    preferred = set(map(id, tokens))
     merged: list[DemographicToken] = []
-    for token in sorted(tokens + alone, key=lambda token: token.start):
+    for token in sorted(tokens + more, key=lambda token: token.start):
         if not merged or token.start >= merged[-1].end:
             merged.append(token)
-        elif token.youngest is not None:
+        elif id(token) in preferred:
             merged[-1] = token
     return merged
 
 
-def _numbers(text: str) -> list[tuple[int, int, int]]:
+def _numbers(text: str, index: WordIndex) -> list[tuple[int, int, int]]:
     numbers = [(*match.span(), int(match[0])) for match in patterns.DIGITS.finditer(text)]
-    for ending in patterns.NUMBER_ENDING.finditer(text):
-        if stem := patterns.NUMBER_STEM.match(text, 0, ending.start()):
-            word = (stem[0] + ending[0]).replace("-", "").replace(" ", "")
+    for place in index.places(patterns.NUMBER_WORDS):
+        if match := patterns.NUMBER_WORD.match(text, place):
+            word = match[0].replace("-", "").replace(" ", "")
             if word in patterns.SPELLED:
-                numbers.append((stem.start(), ending.end(), patterns.SPELLED[word]))
+                numbers.append((*match.span(), patterns.SPELLED[word]))
     return sorted(numbers)
 
 
@@ -98,7 +92,10 @@ def _read_age(
     prefix, prefix_gap, part = before.groups()
     start, end = before.start(), after.end()
     counted = end == last and patterns.UNIT.match(text, last)
-    if number == 0 or (counted and not prefix and text[last] != "/"):
+    is_field = "age" in text[max(0, start - REACH) : start] and particulars.is_age_field(
+        text, start, end
+    )
+    if number == 0 or (counted and not prefix and not is_field and text[last] != "/"):
         return None
 
     if prefix and prefix_gap and (prefix == "w" or (counted and len(prefix) > 1)):
@@ -122,6 +119,8 @@ def _read_age(
     owner = _owner(text, start, floor)
     if previous and owner.kind == "start" and floor >= start - REACH:
         owner.kind = "token"
+    if is_field and owner.kind in ("start", "break", "token", "word", "other time"):
+        owner = Owner("field")
     # A tag is an aside, so "if I'm (25F) wrong" does not put the age in doubt.
     is_tag = split or form == "bare" or bool(opener and opener.end() - opener.start() <= 2)
     if is_tag:
@@ -143,7 +142,9 @@ def _read_age(
         start, end, None if ages else number, ages, read_gender(written), form, owner
     )
 
-    if old:
+    if is_field:
+        is_age = True
+    elif old:
         is_age = bool(written) or not patterns.NOT_A_PERSON.match(text, end)
     elif written:
         is_age = _is_marked_age(text, token, number, written)
@@ -248,6 +249,6 @@ def _genders_alone(text: str) -> Iterator[DemographicToken]:
                     start, end, None, None, gender, "bracketed", _owner(text, start)
                 )
     for match in patterns.I_AM_A_WOMAN.finditer(text):
-        owner = owner_before(text[max(0, match.start() - REACH) : match.start()] + "i am ")
+        owner = owner_before(text[max(0, match.start() - REACH) : match.start() + len("m ")])
         if not owner.unreal and (gender := read_gender(match[2])) != UNKNOWN:
             yield DemographicToken(*match.span(2), None, None, gender, "prose", owner)

@@ -12,7 +12,7 @@ class Owner(msgspec.Struct):
     """The word that a token hangs on, and how.
 
     `kind` is "self", "my", "we", "pronoun", "person", "possessor", "article", "other time",
-    "word", or for a token that hangs on nothing, "start", "break" or "token".
+    "word", or for a token that hangs on nothing, "start", "break", "token" or "field" (`Age: 41`).
     """
 
     kind: str
@@ -53,6 +53,13 @@ _I_AM_A_MAN = re.compile(
     r"(?:(?:and|of|in my|aged?) )?)?[(\[]?$"
 )
 _I_AM_A_NURSE = re.compile(rf"{_I_AM}an? ((?:[a-z-]+,? ?(?![a-z-])){{1,3}}) ?[(\[]?$")
+# In "the colleague next to me (40F)", "me" only says which colleague.
+_PLACED_BY_ME = re.compile(
+    r"\b([a-z]+) (?:(?:who|that)(?:'s| is| was)? )?"
+    r"(?:(?:sit|sat|seat|stand|stood|liv|work)[a-z]{0,4} )?(?:right |just |directly )?"
+    r"(?:next (?:door )?to|beside|behind|in front of|ahead of|across(?: the [a-z]+)? from|opposite"
+    r"|near|above|below|under|(?:up|down)stairs from|(?:older|younger) than|senior to) me,? ?[(\[]?$"
+)
 _BRINGS_IN_ANOTHER = PREPOSITIONS | _POSSESSIVES | word_set("and but a an the than whose")
 
 
@@ -77,7 +84,14 @@ def owner_before(text: str) -> Owner:
     copula = word in _WITH_COPULA or not _COPULAS.isdisjoint(links)
     owner = Owner("word", word, earlier, copula, "a" in links or "an" in links, both)
 
-    if word in _SUBJECTS:
+    if (
+        word == "me"
+        and not copula
+        and (placed := _PLACED_BY_ME.search(text))
+        and placed[1] in PEOPLE
+    ):
+        owner.kind, owner.word = "person", placed[1]
+    elif word in _SUBJECTS:
         _read_first_person(owner, words, links)
     elif ("i'm" in words or "im" in words or "am" in words) and (described := _described(text)):
         return described

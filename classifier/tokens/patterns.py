@@ -5,6 +5,7 @@ import re
 import regex
 
 from classifier.tokens.genders import NOUN, WORD
+from classifier.tokens.index import cues
 from classifier.tokens.people import ADJECTIVE
 
 # One or two digits that are no part of a price, a time, a height or a longer number.
@@ -20,9 +21,8 @@ SPELLED = {f"{stem}teen": number for number, stem in enumerate(_TEENS, 13)} | {
     for tens, stem in enumerate(_TENS, 2)
     for ones, ending in [(0, "ties"), *enumerate(f"ty{one}" for one in ("", *_ONES))]
 }
-# Searching for the ending first is many times quicker than trying each word at each position.
-NUMBER_ENDING = re.compile(rf"t(?:een|ies|y(?:[- ]?(?:{'|'.join(_ONES)}))?)\b")
-NUMBER_STEM = regex.compile(rf"(?r)\b(?:{'|'.join(_TEENS + _TENS)})")
+NUMBER_WORDS = cues(" ".join(SPELLED))
+NUMBER_WORD = re.compile(rf"[a-z]+?t(?:een|ies|y(?:[- ]?(?:{'|'.join(_ONES)}))?)\b")
 
 _MARKER = rf"(?:{WORD}|[fm])"
 _GAP = r"[ ]{0,2}[,/|;:'?._-]?[ ]{0,2}"
@@ -80,9 +80,11 @@ GENDER_IN_BRACKETS = re.compile(
     rf"[(\[] ?({_MARKER}(?:[ /,]{{1,2}}(?:{_MARKER}|{NOUN})){{0,2}}) ?[)\]]"
 )
 TWO_GENDERS = re.compile(r"[(\[] ?([fm]) {0,5}(?:[,&+]|and) {0,5}([fm])(?=[ ,;]{1,2}both| ?[)\]])")
+# It starts at the "m" of "I'm", which is much rarer than an "i".
 I_AM_A_WOMAN = re.compile(
     rf"""
-    i(?<![a-z]i) (?:'?m|[ ]am) [ ] (?:also[ ])? (an?[ ])? (?:{ADJECTIVE},?[ ]){{0,3}}
+    m[ ] (?: (?<=\bi'm[ ]) | (?<=\bim[ ]) | (?<=\bi[ ]am[ ]) )
+    (?:also[ ])? (an?[ ])? (?:{ADJECTIVE},?[ ]){{0,3}}
     ( (?:{WORD}[ ]){{0,2}} (?: {WORD} | [fm](?=[ ]and[ ][0-9]) | (?(1){NOUN}|(?!)) ) )
     (?= [ ]?[,.!;()\n] | $
       | [ ] (?:and|who|in|with|but|so|from|of|btw|by|if|myself|too|i|that|[0-9]+) \b )
@@ -108,7 +110,8 @@ UNIT = re.compile(
 # What makes `m`, `f` or `w` stand for metres, minutes, millions, Fahrenheit or weeks.
 MEASURED = re.compile(
     r" (?:outside|degrees|weather|bra)\b|(?<!f) (?:away|tall|deep|wide|apart|ago|later|late|race"
-    r"|sprint|run|walk|drive|dollars|views|followers|rifle|motorway"
+    r"|sprint|run|walk|drive|dollars|views|followers|rifle|motorway|old(?! (?:fe)?male)|net worth|revenue"
+    r"|in (?:assets|revenue|sales|funding|debt|cash|stocks?)"
     r"|long(?![ -](?:term|time|distance))|high(?![ -]school))\b"
 )
 AT_THE_TIME = re.compile(r"[ ,]{1,2}(?:at (?:the|that) time|back then|then ?[,)\]])")

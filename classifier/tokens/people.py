@@ -27,13 +27,16 @@ _NOUNS = {
     (None, "partner"): "partner spouse ex so s/o fiance fiancé fiancee fiancée fiancè lover crush "
     "fwb date sweetheart soulmate hookup fling situationship",
     ("female", "older"): "mother mom mum mommy momma mama stepmom stepmum stepmother mil aunt "
-    "auntie grandma grandmother granny nana nan",
+    "auntie grandma grandmother grandmom granny gran nana nan",
     ("male", "older"): "father dad daddy stepdad stepfather fil uncle grandpa grandfather "
     "granddad grandad",
     (None, "older"): "parent grandparent",
     ("female", "younger"): "daughter stepdaughter niece granddaughter dil",
     ("male", "younger"): "son stepson nephew grandson",
-    (None, "younger"): "kid child baby toddler stepkid teenager teen oldest youngest eldest",
+    (
+        None,
+        "younger",
+    ): "kid kiddo child baby infant newborn toddler stepkid teenager teen oldest youngest eldest",
     ("female", "any"): "sister sis stepsister sil girl woman lady gal chick bride bridesmaid "
     "sahm mistress landlady waitress female",
     ("male", "any"): "brother bro stepbrother bil guy man boy dude groom groomsman sahd male",
@@ -44,7 +47,7 @@ _NOUNS = {
     "cashier waiter pastor priest client customer acquaintance stranger person someone somebody "
     "other law inlaw relative member stalker bully nanny babysitter coach mentor intern match "
     "interest meta metamour hairdresser stylist barber counselor counsellor psychologist advisor "
-    "assistant abuser lawyer owner director",
+    "assistant abuser lawyer owner director patient",
 }
 PEOPLE = {
     noun + ending: Person(gender, generation, plural=ending in ("s", "s'"))
