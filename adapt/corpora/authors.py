@@ -14,7 +14,8 @@ from msgspec.structs import replace
 from adapt.corpora.layout import file_id
 from adapt.text.documents import Document
 from harvester.common.console import log
-from harvester.common.files import NoHeader, csv_rows, open_text
+from harvester.common.files import open_text
+from harvester.common.tables import NoHeader, csv_rows
 from harvester.errors import InputError
 
 _GENDERS = {

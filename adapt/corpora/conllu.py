@@ -16,7 +16,6 @@ ID, FORM, UPOS, XPOS, MISC = map(COLUMNS.index, ("ID", "FORM", "UPOS", "XPOS", "
 _NOT_A_WORD = re.compile(r"\d{1,6}[-.]\d{1,6}")  # a range (3-4), or an empty node (8.1)
 _COMMENT = re.compile(r"[#\s]*((?:meta::)?[^=:]*)[=:]?(.*)", re.DOTALL)
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
-_OPENING = re.compile(r"(?:#.*\n|\s*\n)*1(?:-\d+)?\t")
 _TITLES = ("newdoc_id", "newdoc", "doc_id", "document_id")
 
 
@@ -48,11 +47,6 @@ class Block(NamedTuple):
             declaration = f"# global.columns = {' '.join(names)}"
             comments = [declaration if _DECLARATION.match(line) else line for line in comments]
         return "\n".join([*comments, *map("\t".join, rows), "\n"])
-
-
-def is_conllu(opening: str) -> bool:
-    """Whether a text that starts like this is CoNLL-U or CoNLL-U Plus."""
-    return bool(_DECLARATION.match(opening.lstrip()) or _OPENING.match(opening))
 
 
 def conllu_blocks(lines: Iterable[str], name: str) -> Iterator[Block]:

@@ -21,9 +21,9 @@ from harvester.errors import InputError
 
 MAX_BYTES = 2**30  # unpacked; a corpus is held in memory, and OntoNotes is a twentieth of this
 
-_CORPUS_SUFFIXES = (
-    ".conllu .conllup .conll .ptb .mrg .parse .tree .trees .pos .txt .jsonl .ndjson .csv"
-)
+_CORPUS_SUFFIXES = """
+    .conllu .conllup .conll .ptb .mrg .parse .tree .trees .pos .txt
+    .jsonl .ndjson .csv .tsv .xlsx .parquet"""
 _PAPERWORK = re.compile(
     r"(?i)[._]|cats\.txt|contents$|(readme|licen[cs]e|copying|changes|changelog)(?![a-z])"
 )

@@ -1,9 +1,10 @@
-"""Formats with a line for each sentence or text: `word/TAG`, bare sentences, and JSON lines."""
+"""Formats with a line for each sentence or text: `word/TAG`, bare sentences, and records."""
 
 import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
+from pathlib import Path
 from sys import intern
 
 import msgspec
@@ -13,7 +14,10 @@ from adapt.corpora.brown import as_penn, is_brown
 from adapt.corpora.layout import PARAGRAPH_BREAK, Line, file_id, lay_out
 from adapt.corpora.trees import unescape
 from adapt.text.documents import Document, Sentence, Span
-from harvester.common.files import json_records, typed
+from harvester.common.files import as_text
+from harvester.common.formats import FileFormat
+from harvester.common.records import numbered_records, typed
+from harvester.common.tables import csv_rows
 from harvester.errors import InputError
 
 _CHUNK_MARKS = ("[", "]")
@@ -94,10 +98,14 @@ def read_sentences(text: str, name: str) -> list[Document]:
     return [lay_out(file_id(name), sentences)]
 
 
-def read_texts(text: str, name: str) -> list[Document]:
-    """JSON lines with `text` and, where it is gold, `sentences`, as `harvest split` writes them."""
+def read_texts(content: bytes, name: str, form: FileFormat) -> list[Document]:
+    """Records with `text`, as in an export, and `sentences` where it is gold, as from `split`."""
     documents = []
-    for number, written in json_records(io.StringIO(text), name, dict):
+    if form == "table":
+        rows: Iterable[tuple[int, dict]] = csv_rows(as_text(io.BytesIO(content)), name, ["text"])
+    else:
+        rows = numbered_records(io.BytesIO(content), Path(name), form, dict)
+    for number, written in rows:
         place = f"{name}, line {number}"
         fields = {field_name(key): value for key, value in written.items()}
         record = typed(fields, _Text, place)

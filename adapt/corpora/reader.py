@@ -5,19 +5,21 @@ from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
 from adapt.corpora import switchboard
 from adapt.corpora.authors import as_once_described, with_authors
-from adapt.corpora.conllu import is_conllu, read_conllu
+from adapt.corpora.conllu import read_conllu
 from adapt.corpora.layout import file_id
 from adapt.corpora.members import decoded, members
 from adapt.corpora.plain import is_tagged, read_sentences, read_tagged, read_texts
 from adapt.corpora.trees import read_trees
 from adapt.text.documents import Document, Sentence, Task
 from harvester.common.console import log
-from harvester.common.files import display_name, plain_suffix
+from harvester.common.files import display_name, plain_suffix, reading
+from harvester.common.formats import HEAD, tell_format
 from harvester.errors import InputError
 
 Paths = str | Path | Iterable[str | Path]
@@ -26,17 +28,9 @@ _READERS: dict[str, Callable[[str, str], list[Document]]] = {
     "conllu": lambda text, name: read_conllu(text.split("\n"), name),
     "trees": read_trees,
     "tagged": read_tagged,
-    "texts": read_texts,
     "sentences": read_sentences,
 }
-_FORMAT_OF_SUFFIX = {
-    **dict.fromkeys((".conllu", ".conllup", ".conll"), "conllu"),
-    **dict.fromkeys((".ptb", ".mrg", ".parse", ".tree", ".trees"), "trees"),
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "texts"),
-    ".csv": "table",
-    ".md": "notes",
-}
-_OPENING_BYTES = 5000
+_OTHER_FORMATS = ("calls", "tagged", "json lines", "json", "parquet", "sentences")
 _PART = re.compile(r"(?<![a-z])(train|dev|test)(?:ing|elopment)?(?![a-z])")
 _NEEDS: dict[Task, tuple[str, Callable[[Sentence], object]]] = {
     "tagger": ("tagged sentences; give CoNLL-U, trees or word/TAG text", lambda s: s.tags),
@@ -110,11 +104,13 @@ def _read(path: Path, trees: bool) -> list[Document]:
 
     # GUM holds each document in two formats, and a UD treebank holds its bare text too.
     preferred = ["trees", "conllu"] if trees else ["conllu", "trees"]
-    kinds = [kind for kind in (*preferred, "calls", "tagged", "texts", "sentences") if files[kind]]
+    kinds = [kind for kind in (*preferred, *_OTHER_FORMATS) if files[kind]]
+    # A table beside a corpus describes its authors.
+    kinds = kinds or ["table"] * bool(files["table"])
     if not kinds:
         raise InputError(
             f"{display_name(path)} holds no corpus; give CoNLL-U, bracketed trees, word/TAG text, "
-            "Switchboard, JSON lines or a sentence a line"
+            "Switchboard, a sentence a line, or JSON or a table with `text`"
         )
     if kinds[0] == "calls":
         return _calls(texts("calls"), texts("table"), trees)
@@ -124,9 +120,9 @@ def _read(path: Path, trees: bool) -> list[Document]:
         log(f"{path}: {len(others):,} files of another format are not read, such as {others[0]}")
     listed = _listed_parts(texts("notes").values())
     documents = []
-    for name, text in texts(kinds[0]).items():
+    for name, content in files[kinds[0]].items():
         named = _PART.findall(name.removeprefix(str(path)).lower())
-        for document in _READERS[kinds[0]](text, name):
+        for document in _documents(content, name, kinds[0]):
             if not _is_withheld(document):
                 part = listed.get(document.id) or (named[-1] if named else None)
                 documents.append(replace(document, part=part))
@@ -138,20 +134,22 @@ def _read(path: Path, trees: bool) -> list[Document]:
 def _format(name: str, content: bytes) -> str:
     if switchboard.CALL_SUFFIX in name.lower():
         return "calls"
-    if known := _FORMAT_OF_SUFFIX.get(plain_suffix(name)):
-        return known
+    if plain_suffix(name) == ".md":
+        return "notes"
+    if (form := tell_format(name, content[:HEAD])) != "text":
+        return form
     if b"\0" in content:
         raise InputError(f"{name} is not UTF-8 text; give a corpus file, saved as UTF-8")
-    opening = content[:_OPENING_BYTES].decode("utf-8-sig", "replace").replace("\r", "\n")
-    if is_conllu(opening):
-        return "conllu"
-    lines = [s for s in map(str.strip, opening.split("\n")) if s and s[0] not in "#*"][:8]
-    start = "\n".join(lines)
-    if re.match(r"\(\s*[A-Z0-9$-]*\s*\(\s*[^\s()]+\s", start):
-        return "trees"
-    if start.startswith('{"'):
-        return "texts"
-    return "tagged" if is_tagged(lines) else "sentences"
+    lines = content[:5000].decode("utf-8-sig", "replace").splitlines()
+    opening = [line for line in map(str.strip, lines) if line and line[0] != "#"][:30]
+    return "tagged" if is_tagged(opening) else "sentences"
+
+
+def _documents(content: bytes, name: str, form: Any) -> list[Document]:
+    if form in _READERS:
+        return _READERS[form](decoded(name, content), name)
+    with reading(name):
+        return read_texts(content, name, form)
 
 
 def _calls(calls: dict[str, str], tables: dict[str, str], trees: bool) -> list[Document]:

@@ -12,7 +12,7 @@ from adapt.corpora.layout import Line, lay_out
 from adapt.corpora.plain import tagged_line, tagged_words
 from adapt.corpora.trees import tree_line
 from adapt.text.documents import Document
-from harvester.common.files import csv_rows
+from harvester.common.tables import csv_rows
 from harvester.errors import InputError
 
 CALL_SUFFIX = ".utt.csv"

@@ -17,7 +17,9 @@ from adapt.corpora.conllu import conllu_blocks, read_conllu
 from adapt.corpora.plain import read_tagged
 from adapt.corpora.trees import read_trees
 from adapt.text.documents import count_sentences, draw_sentences, sentences_of
+from harvester.corpus import store
 from harvester.errors import InputError
+from tests.released import unpack
 
 
 def rows(tagged):
@@ -391,3 +393,12 @@ def test_pinned_checksums_are_those_of_the_real_corpora(shared, name):
 def test_real_corpora_have_their_published_sizes(shared, name, sentences, words):
     found = list(sentences_of(read_corpus(shared / "corpora" / name)))
     assert (len(found), sum(len(s.words) for s in found)) == (sentences, words)
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv", "parquet"])
+def test_our_own_export_is_a_corpus_of_texts(harvest, tmp_path, form):
+    workspace = unpack(tmp_path)
+    harvest("export", tmp_path / "out", "--all", "--format", form, "--workspace", workspace.path)
+    with workspace.open() as db:
+        posts = {(p.id, p.text, p.gender, p.age) for p in store.stream_posts(db)}
+    assert {(d.id, d.text, d.gender, d.age) for d in read_corpus(tmp_path / "out")} == posts
