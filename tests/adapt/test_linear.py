@@ -91,6 +91,6 @@ def test_weights_correct_the_priors_only_where_those_are_wrong():
     priors = np.array([[3, 0, -9], [0, 3, -9], [3, 0, -9]], np.float32)
     examples = Examples(features, priors=priors)
     assert Linear(3).scores(examples).tolist() == priors.tolist()
-    corrected = Linear(3).continued(examples, [0, 1, 2], Training(epochs=40), step=1.0)
+    corrected = Linear(3).continued(examples, [0, 1, 2], Training(40, margin=2), step=1.0)
     assert corrected.predict(examples)[0].tolist() == [0, 1, 2]
     assert corrected.scores(examples)[:2].tolist() == priors[:2].tolist()
