@@ -4,6 +4,7 @@ The database is the truth. A model's folder is complete before its row is commit
 run leaves at most a folder that nothing points to, which the next change sweeps away.
 """
 
+import hashlib
 import json
 import re
 import shutil
@@ -17,7 +18,7 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlite_utils import Database, Migrations
 
-from adapt.models import load_model
+from adapt.models import SHIPPED, default_model, load_model
 from adapt.models.base import Model
 from adapt.text.documents import Task
 from classifier.model_folder import DESCRIPTION
@@ -31,6 +32,7 @@ POOLED = "pooled"
 CARD = "card.md"
 # Settings: the groups of the last retraining run, and what that run was given.
 KNOWN_GROUPS, LAST_INPUTS = "retrained groups", "retrained on"
+_BASES = "base models"  # for each task, those that were chosen, the latest last
 
 # A version's folder, or the hidden one in which a killed run was writing it.
 _OURS = re.compile(r"\.?(tagger|splitter|parser)-[a-z0-9-]+@\d+(\..+\.part)?")
@@ -89,15 +91,52 @@ class Registry:
             return self._versions(db)
 
     def serving(self, task: Task, group: str | None = None) -> Served:
-        """The group's own model, else the pooled one, else the shipped one."""
+        """The group's own model, else the pooled one, else the workspace's base."""
         version = self.serving_version(task, group)
         if version:
             return Served(version.name, _load(self.folder(version.name), version.created))
-        return Served(f"base-{task}", _load(f"base-{task}"))
+        base = self.base(task)
+        stamp = (base / DESCRIPTION).stat().st_mtime_ns if base.parent.name else 0
+        return Served(base.name, _load(base, stamp))
 
     def serving_name(self, task: Task, group: str | None = None) -> str:
         version = self.serving_version(task, group)
-        return version.name if version else f"base-{task}"
+        return version.name if version else self.base(task).name
+
+    def base(self, task: Task) -> Path:
+        """What the workspace starts from and falls back to: a shipped model's name, or a folder."""
+        chosen: list[str] = []
+        if self.workspace.exists():
+            with self.workspace.open() as db:
+                chosen = store.get_setting(db, _BASES, {}).get(task, [])
+        # An erasure may have deleted the latest choice, and then the one before it holds.
+        for name in reversed(chosen):
+            if name in SHIPPED:
+                return Path(name)
+            if (self.folder(name) / DESCRIPTION).exists():
+                return self.folder(name).absolute()
+        return Path(default_model(task))
+
+    def choose_base(self, model: str) -> Served:
+        """Takes a shipped model, a version, or any model's folder, of which it keeps a copy."""
+        with self.workspace.open(REGISTRY) as db, store.transaction(db):
+            # A version is never copied, so that erasure still reaches what it learned.
+            folders = {self.folder(v.name).resolve(): v.name for v in self._versions(db)}
+            name = model if model in folders.values() else folders.get(Path(model).resolve())
+            loaded = load_model(self.folder(name) if name else model)
+            self.workspace.models.mkdir(exist_ok=True)
+            if model in SHIPPED:
+                name = model
+            elif not name:
+                digest = hashlib.sha256((Path(model) / DESCRIPTION).read_bytes()).hexdigest()
+                name = f"own-{loaded.task}-{digest[:8]}"
+                loaded.save(self.folder(name))
+            bases = store.get_setting(db, _BASES, {})
+            earlier = [each for each in bases.get(loaded.task, []) if each != name]
+            store.set_setting(db, _BASES, {**bases, loaded.task: [*earlier, name]})
+            if bases.get(loaded.task, [])[-1:] != [name]:
+                store.set_setting(db, LAST_INPUTS, None)  # so that the next run starts from it
+        return Served(name, loaded)
 
     def serving_version(self, task: Task, group: str | None) -> Version | None:
         group = (group or POOLED).strip().lower()
@@ -261,7 +300,8 @@ them.
 
 It may have learned from people's posts. If one of those is erased, the workspace deletes the
 model; a copy kept elsewhere is yours to delete. The shipped models that it may start from were
-trained on the UD English Web Treebank (CC BY-SA 4.0).
+trained on the UD English Web Treebank (CC BY-SA 4.0) and, except `base-tagger`, on public Reddit
+posts.
 
 ## Lineage
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from adapt.models import DEFAULTS, SHIPPED
 from adapt.text.documents import Task
 from harvester.common.console import (
     DEFAULT_WORKSPACE,
@@ -26,7 +27,7 @@ def models(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     as_json: JsonOption = False,
 ) -> None:
-    """List, promote and roll back the workspace's models.
+    """List, promote and roll back the workspace's models, and choose their base.
 
     Example: harvest models
     """
@@ -44,9 +45,10 @@ def list_models(
     """
     from adapt.registry import Registry
 
-    versions = Registry(Workspace(workspace)).versions()
+    registry = Registry(Workspace(workspace))
+    versions, bases = registry.versions(), {task: registry.base(task).name for task in DEFAULTS}
     if as_json:
-        print_json({"models": versions})
+        print_json({"models": versions, "base": bases})
     elif versions:
         rows = [
             (
@@ -59,8 +61,36 @@ def list_models(
             for version in versions
         ]
         print_table("Models", ["name", "made", "strategy", "at the gate", "now"], rows)
+        print(f"Where none of these serves, {' and '.join(bases.values())} do.")
     else:
-        print("The shipped models serve every group. `harvest retrain` makes others.")
+        print(f"{' and '.join(bases.values())} serve every group. `harvest retrain` makes others.")
+
+
+@app.command()
+def base(
+    model: Annotated[
+        str,
+        typer.Argument(help=f"{', '.join(SHIPPED)}, a name from `harvest models`, or a folder."),
+    ],
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    as_json: JsonOption = False,
+) -> None:
+    """Choose the model that the workspace starts from and falls back to, for that model's task.
+
+    Promoted models keep serving until the gate replaces them, or you roll them back.
+
+    Example: harvest models base base-tagger
+    """
+    from adapt.registry import Registry
+
+    registry = Registry(Workspace(workspace))
+    name, chosen = registry.choose_base(model)
+    promoted = [v.name for v in registry.versions() if v.serving and v.task == chosen.task]
+    log(f"{name} is now this workspace's base {chosen.task}.")
+    if promoted:
+        log(f"Still serving: {', '.join(promoted)}. `harvest models rollback` takes one back.")
+    if as_json:
+        print_json({"task": chosen.task, "base": name, "promoted": promoted})
 
 
 @app.command()

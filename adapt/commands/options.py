@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from adapt.models import load_model
+from adapt.models import default_model, load_model
 from adapt.models.base import Model
 from adapt.text.documents import Task
 from harvester.errors import InputError
@@ -41,13 +41,16 @@ JobsOption = Annotated[
 
 
 def choose_model(task: Task, model: str | Path | None, group: str | None, workspace: Path) -> Model:
-    """What `--model` or `--group` name, and the shipped model for neither."""
+    """What `--model` or `--group` name, and for neither the workspace's base, if any."""
     if model and group:
         raise InputError("give --model or --group, not both")
-    if not group:
-        return load_model(model or f"base-{task}", task)
+    # A workspace with no folder of models has chosen no base, and opening it takes time.
+    if model or not (group or Workspace(workspace).models.is_dir()):
+        return load_model(model or default_model(task), task)
     from adapt.registry import Registry
 
+    if not group:
+        return load_model(Registry(Workspace(workspace)).base(task), task)
     # A mistyped workspace must not pass for one with no models.
     Workspace(workspace).open().close()
     return Registry(Workspace(workspace)).serving(task, group).model

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from adapt.commands.options import AuthorsOption, BandsOption, PartOption
+from adapt.commands.options import AgesOption, AuthorsOption, BandsOption, PartOption
 from adapt.models import KINDS
 from adapt.text.documents import Task
 from harvester.commands.author import train_author_command
@@ -87,6 +87,7 @@ def _command(task: Task) -> Callable[..., None]:
         part: PartOption = "train",
         authors: AuthorsOption = None,
         bands: BandsOption = None,
+        ages: AgesOption = None,
         seed: SeedOption = 0,
         as_json: JsonOption = False,
     ) -> None:
@@ -116,6 +117,7 @@ def _command(task: Task) -> Callable[..., None]:
             part=part,
             authors=authors,
             bands=bands,
+            ages=ages,
             seed=seed,
             **{name: value for name, value in settings.items() if value is not None},
         )

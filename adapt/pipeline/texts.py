@@ -6,7 +6,7 @@ from typing import cast
 
 import msgspec
 
-from adapt.models import load_model
+from adapt.models import DEFAULTS, load_model
 from adapt.models.base import Splitter, Tagger
 from adapt.pipeline.passages import SplitPassage
 from adapt.pipeline.streaming import ConlluWriter
@@ -47,9 +47,9 @@ class Pipeline:
         splitter: Splitter | str | Path | None = None,
     ) -> None:
         if not isinstance(tagger, Tagger):
-            tagger = cast(Tagger, load_model(tagger or "base-tagger", "tagger"))
+            tagger = cast(Tagger, load_model(tagger or DEFAULTS["tagger"], "tagger"))
         if not isinstance(splitter, Splitter):
-            splitter = cast(Splitter, load_model(splitter or "base-splitter", "splitter"))
+            splitter = cast(Splitter, load_model(splitter or DEFAULTS["splitter"], "splitter"))
         self.tagger, self.splitter = tagger, splitter
 
     def split(self, text: str) -> list[str]:

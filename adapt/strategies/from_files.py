@@ -29,6 +29,7 @@ def train_from_files(
     part: str = "train",
     authors: Path | None = None,
     bands: str | None = None,
+    ages: str | None = None,
     seed: int = 0,
     **settings: Any,
 ) -> Model:
@@ -51,7 +52,7 @@ def train_from_files(
     if authors and (sources or targets):
         described = with_authors([*sources, *targets], authors)
         sources, targets = described[: len(sources)], described[len(sources) :]
-    groups = corpus_groups(targets, bands)
+    groups = corpus_groups(targets, bands, ages)
     if target_sentences:
         targets = draw_sentences(targets, target_sentences, seed, whole=task == "splitter")
     return train_model(

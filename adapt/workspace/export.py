@@ -24,9 +24,12 @@ def export(
     tagger: str | None = None,
     splitter: str | None = None,
 ) -> Manifest:
-    """Writes shards, a manifest and a data statement. The models default to the shipped ones."""
+    """Writes shards, a manifest and a data statement. The models default to its base ones."""
     if settings.format == "conllu":
-        annotator = _annotator(tagger or "base-tagger", splitter or "base-splitter")
+        from adapt.registry import Registry
+
+        base = Registry(workspace).base
+        annotator = _annotator(tagger or str(base("tagger")), splitter or str(base("splitter")))
         return write_export(workspace, folder, settings, annotator)
     if tagger or splitter:
         raise InputError("only CoNLL-U has sentences and tags; add --format conllu")
