@@ -50,12 +50,17 @@ def decoded(name: str, content: bytes) -> str:
         return as_text(io.BytesIO(content)).read()
 
 
+def corpus_files(folder: Path) -> list[Path]:
+    """The files at any depth that may hold text, in order of name, less licences and the like."""
+    found = sorted(folder.rglob("*"))
+    return [file for file in found if file.is_file() and _is_corpus_file(file.relative_to(folder))]
+
+
 def _streams(path: Path) -> Iterator[tuple[str, io.BufferedIOBase]]:
     if path != STDIN and path.is_dir():
-        for file in path.rglob("*"):
-            if file.is_file() and _is_corpus_file(file.relative_to(path)):
-                with open_bytes(file) as stream:
-                    yield str(file), stream
+        for file in corpus_files(path):
+            with open_bytes(file) as stream:
+                yield str(file), stream
     elif plain_suffix(path) == ".zip":
         with zipfile.ZipFile(path) as archive:
             for entry in archive.infolist():

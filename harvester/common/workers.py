@@ -16,6 +16,7 @@ from concurrent.futures import (
 )
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -128,6 +129,31 @@ def share(
             yield from queue.results(leaving=0)  # what came before a bad record
             raise
         yield from queue.results(leaving=0)
+
+
+def on_threads(
+    work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | None = None
+) -> Generator[Result, None, None]:
+    """`share` for work that mostly runs without the interpreter's lock, as compiled loops do.
+
+    Threads start at once and load nothing. The first task is done alone, so that a small input
+    needs none, and what loads on first use loads once.
+    """
+    tasks, jobs = iter(tasks), jobs or default_jobs()
+    yield from map(work, tasks if jobs == 1 else islice(tasks, 1))
+    threads = ThreadPoolExecutor(jobs)
+    try:
+        with _Queue(jobs, threads) as queue:
+            try:
+                for task in tasks:
+                    queue.send(work, task)
+                    yield from queue.results(leaving=_TASKS_IN_HAND * jobs)
+            except Exception:
+                yield from queue.results(leaving=0)  # what came before a bad record
+                raise
+            yield from queue.results(leaving=0)
+    finally:
+        threads.shutdown(cancel_futures=True)
 
 
 def in_thread(items: Iterator[Result], ahead: int) -> Generator[Result, None, None]:
