@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from typing import cast
 
 import msgspec
 
-from adapt.annotation import gold
+from adapt.annotation import gold, versions
 from adapt.annotation.checking import comparable
-from adapt.annotation.gold import Sentences
+from adapt.annotation.items import Sentences
 from adapt.text.documents import Task
 from adapt.text.tokenizer import tokenize
 from harvester.corpus.store import LISTED, as_json
@@ -38,16 +39,16 @@ def agreement(workspace: Workspace, first: str, second: str) -> list[Agreement]:
     if first == second:
         raise InputError("name two different annotators")
     with gold.open_gold(workspace) as db:
-        ours, theirs = (gold.annotations_by(db, name, "state = 'done'") for name in (first, second))
+        ours, theirs = (versions.finished_by(db, name) for name in (first, second))
         both = as_json(ours.keys() & theirs.keys())
-        items = list(gold.find_items(db, f"id IN {LISTED}", [both]))
-        names = [name for (name,) in db.execute("SELECT DISTINCT annotator FROM annotations")]
+        items = list(gold.find_items(db, f"id IN {LISTED} AND drawn != 'question'", [both]))
+        names = versions.annotators(db)
     results = []
     for task, labels in (("tagger", _tags), ("splitter", _boundaries)):
         shared = [item for item in items if item.task == task]
         pairs, unmatched = [], 0
         for item in shared:
-            a, b = labels(item.text, ours[item.id][1], theirs[item.id][1])
+            a, b = labels(item.text, *(cast(Sentences, work[item.id]) for work in (ours, theirs)))
             pairs += [(a[place], b[place]) for place in a if place in b]
             unmatched += len(a.keys() - b.keys())
         if pairs:
@@ -63,7 +64,7 @@ def agreement(workspace: Workspace, first: str, second: str) -> list[Agreement]:
     if not results:
         raise InputError(
             f"no item is finished by both {first!r} and {second!r} (annotators so far: "
-            f"{', '.join(sorted(names)) or 'none'}); give the second one the same batch with "
+            f"{', '.join(names) or 'none'}); give the second one the same batch with "
             "`harvest annotate export DIR --batch N --annotator NAME`"
         )
     return results

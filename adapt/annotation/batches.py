@@ -18,10 +18,11 @@ from adapt.annotation.parts import PARTS, Part, part_of
 from adapt.annotation.plan import Choice, Plan
 from adapt.registry import Registry, Served
 from adapt.text.documents import Document, Task
+from harvester import sampling
 from harvester.corpus import store
 from harvester.errors import InputError
 from harvester.groups import Groups
-from harvester.workspace import Workspace
+from harvester.workspace import Workspace, migrate
 
 MAX_WORDS_TO_SPLIT = 1000  # a longer post would be much of a set, and all by one author
 POOL_FOR_UNCERTAINTY = 4  # times as many posts are read as a random draw would need
@@ -49,6 +50,7 @@ class _PostToDraw(NamedTuple):
     author: str | None
     gender: str
     birth_year: int | None
+    age: int | None
     fingerprint: int
     words: int
 
@@ -67,6 +69,11 @@ def queue_batch(workspace: Workspace, groups: Groups, plan: Plan | None = None) 
 def draw_batch(workspace: Workspace, groups: Groups, plan: Plan) -> Batch:
     if batch := _draw(workspace, groups, plan, unless_open=False):
         return batch
+    if plan.sample is not None:
+        raise InputError(
+            f"the sample {plan.sample!r} has no sentences of these groups left to draw; "
+            "name a larger one, or leave out --sample"
+        )
     raise InputError(
         "these groups have no settled posts with sentences left to draw; "
         "collect more with `harvest --subreddit NAME`"
@@ -80,6 +87,9 @@ def _draw(workspace: Workspace, groups: Groups, plan: Plan, unless_open: bool) -
     with workspace.lock("draw", wait=60), gold.open_gold(workspace) as db:
         if unless_open and gold.open_batches(db):
             return None
+        if plan.sample is not None:
+            migrate(db, sampling.MIGRATIONS)
+            sampling.describe(db, plan.sample)  # refuses a name that no sample has
         drawing = _Drawing(db, Registry(workspace), groups, plan)
         items = [item for task in plan.tasks for item in drawing.items(task, names)]
         with store.transaction(db):
@@ -104,12 +114,18 @@ class _Drawing:
         # One splitter for all groups, so that a sentence is the same item whoever draws it.
         self.splitter = registry.serving("splitter").model
         self.counts: Counter[tuple[Task, str, Part]] = Counter()
-        taken = db.execute("SELECT id, task, post FROM items WHERE post IS NOT NULL").fetchall()
+        taken = db.execute(
+            "SELECT id, task, post FROM items WHERE post IS NOT NULL AND drawn != 'question'"
+        ).fetchall()
         self.taken = {item_id for item_id, _, _ in taken}
         self.used = {(task, post) for _, task, post in taken}
         self.rng = random.Random(f"{plan.seed} {len(taken)}")
         columns = ", ".join(_PostToDraw._fields)
-        rows = db.execute(f"SELECT {columns} FROM posts WHERE settled AND words > 0 ORDER BY id")
+        where, params = (
+            ("settled", []) if plan.sample is None else (sampling.IN_SAMPLE, [plan.sample])
+        )
+        query = f"SELECT {columns} FROM posts WHERE {where} AND words > 0 ORDER BY id"
+        rows = db.execute(query, params)
         # One copy of a repost, and a held-out author's if there is one: no model learns from it.
         posts = sorted(
             map(_PostToDraw._make, rows), key=lambda p: PARTS.index(part_of(p.author or p.id))
@@ -159,7 +175,7 @@ class _Drawing:
                 missing -= sentences
                 self.taken.add(item.id)
                 self.used.add((task, item.document))
-                for name in self.groups.of(item.gender, item.birth_year):
+                for name in self.groups.of(item.gender, item.birth_year, item.age):
                     self.counts[task, name, part] += sentences
                 yield replace(item, drawn=by)
 
@@ -174,7 +190,8 @@ class _Drawing:
         writers, again = set(), []
         for post in self.posts:
             writer, used = post.author or post.id, (task, post.id) in self.used
-            if part_of(writer) != part or group not in self.groups.of(post.gender, post.birth_year):
+            its_groups = self.groups.of(post.gender, post.birth_year, post.age)
+            if part_of(writer) != part or group not in its_groups:
                 continue
             if task == "splitter" and (used or post.words > MAX_WORDS_TO_SPLIT):
                 continue
@@ -190,7 +207,7 @@ class _Drawing:
     ) -> list[_Candidate]:
         """The post's items that no batch has yet, the best choice first."""
         row = self.db.execute("SELECT text FROM posts WHERE id = ?", [post.id]).fetchone()
-        document = Document(post.id, row[0] if row else "", (), *post[1:4])
+        document = Document(post.id, row[0] if row else "", (), *post[1:4], age=post.age)
         [document] = self.splitter.annotate([document])
         found = [
             (item, len(sentences))

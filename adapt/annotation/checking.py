@@ -6,8 +6,7 @@ from itertools import islice
 
 import msgspec
 
-from adapt.annotation.gold import Sentences
-from adapt.annotation.items import Item, squeezed
+from adapt.annotation.items import Item, Sentences, squeezed
 from adapt.text.documents import Sentence, Span
 from adapt.text.tagset import is_penn
 from harvester.errors import InputError

@@ -1,16 +1,17 @@
-"""One annotator's view of the batches: the queue, an item ready to edit, and saving it."""
+"""One annotator's view of the work: the queue, an item ready to edit, and saving it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal
 
 import msgspec
 from sqlite_utils import Database
 
-from adapt.annotation import gold
+from adapt.annotation import gold, questions, versions
 from adapt.annotation.checking import Written, annotation_of, is_complete, locate
-from adapt.annotation.gold import Sentences
-from adapt.annotation.items import Item, State
+from adapt.annotation.items import Item, Sentences, State
 from adapt.annotation.parts import Part, part_of
+from adapt.annotation.versions import Standing, Version, Work
 from adapt.text.documents import Task
 from adapt.text.tokenizer import words
 from harvester.corpus import store
@@ -18,22 +19,26 @@ from harvester.errors import InputError
 from harvester.groups import Groups
 
 CONTEXT = 240  # characters of the post shown on each side of a sentence
+PREVIEW = 90  # characters of an item shown in a list
 
 
 class NoSuchItem(InputError):
-    """It was never drawn, or its post has been erased since."""
+    """It was never drawn, or has been discarded or erased since."""
 
 
 class QueueEntry(msgspec.Struct, frozen=True):
     id: str
-    task: Task
+    kind: Task | Literal["question"]
     part: Part
     groups: tuple[str, ...]
-    state: State | Literal["new"]  # for this annotator
-    taken: bool  # someone else has finished or skipped it
+    preview: str
+    state: Standing  # for this annotator
+    conflict: bool
+    others: Literal["done", "skipped"] | None  # what someone else did with it first
 
 
 class EditableToken(msgspec.Struct, frozen=True):
+    start: int
     text: str
     gap: str  # the white space after it
     tag: str
@@ -41,15 +46,53 @@ class EditableToken(msgspec.Struct, frozen=True):
     ends: bool  # it is the last of its sentence
 
 
+class ShownVersion(msgspec.Struct, frozen=True):
+    name: str
+    state: State
+    work: list[EditableToken] | str
+    origin: str
+    saved: int | None
+    aside: str | None
+
+
+class ShownQuestion(msgspec.Struct, frozen=True):
+    """Without what the models said, and without the chance, which grows with their doubt."""
+
+    task: Task
+    pieces: tuple[str, str, str]
+    choices: tuple[str, ...]
+    reason: str
+
+
 class EditableItem(msgspec.Struct, frozen=True):
-    tokens: list[EditableToken]
+    entry: QueueEntry
+    head: str | None  # the version that the next save builds on
+    work: list[EditableToken] | str
+    verdict: ShownVersion | None
     before: str
     after: str
     model: str | None  # that made the suggestions
+    question: ShownQuestion | None
+
+
+class Edit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A save. It gives offsets and no words, so a browser that cannot send it keeps no text."""
+
+    name: str
+    base: str | None
+    state: State
+    work: list[list[tuple[int, int, str]]] | str  # sentences of start, end and tag; or an answer
+    doubts: tuple[int, ...] = ()  # ends of the tokens that are still highlighted
 
 
 def queue(db: Database, annotator: str) -> list[QueueEntry]:
-    """The items of every batch, in working order, each in the groups that its batch knew."""
+    """The items of every batch and the questions of open rounds, in working order."""
+    asked = f"SELECT item FROM questions WHERE {questions.IN_OPEN_ROUND}"
+    return _entries(db, annotator, f"batch IS NOT NULL OR items.id IN ({asked})")
+
+
+def _entries(db: Database, annotator: str, where: str, params: Sequence = ()) -> list[QueueEntry]:
+    # Each item is in the groups that its batch knew. A round is never worked through by group.
     groups = {
         batch: msgspec.json.decode(settings, type=Groups)
         for batch, settings in db.execute(
@@ -57,64 +100,116 @@ def queue(db: Database, annotator: str) -> list[QueueEntry]:
         )
     }
     rows = db.execute(
-        """SELECT items.id, task, coalesce(author, document), batch, gender, birth_year,
-            coalesce(max(state) FILTER (WHERE annotator = :name), 'new'),
-            count(state) FILTER (WHERE annotator != :name AND state != 'draft')
-        FROM items LEFT JOIN annotations ON item = items.id
-        WHERE batch IS NOT NULL GROUP BY items.rowid ORDER BY items.rowid""",
-        {"name": annotator},
-    )
+        f"""SELECT id, iif(batch IS NULL, 'question', task), coalesce(author, document), batch,
+            substr(text, 1, {PREVIEW}),
+            coalesce(
+                (SELECT iif(annotator = ?1, '', 'done') FROM finished WHERE id = items.id),
+                (SELECT state FROM verdicts WHERE item = items.id AND annotator != ?1)
+            ), gender, birth_year, age
+        FROM items WHERE {where} ORDER BY rowid""",
+        [annotator, *params],
+    ).fetchall()
+    past = versions.histories(db, annotator, [row[0] for row in rows], work=False)
     return [
         QueueEntry(
-            item_id, task, part_of(writer), groups[batch].of(gender, born), state, bool(others)
+            *(item_id, kind, part_of(writer), groups[batch].of(*who) if batch else (), preview),
+            *(past[item_id].standing, bool(past[item_id].conflicts), others or None),
         )
-        for item_id, task, writer, batch, gender, born, state, others in rows
+        for item_id, kind, writer, batch, preview, others, *who in rows
     ]
 
 
-def sheet(db: Database, annotator: str, item_id: str) -> EditableItem:
+def editable(db: Database, annotator: str, item_id: str) -> EditableItem:
     """Their own work so far, else what was offered. Never another annotator's."""
-    item = _item(db, item_id)
-    work = gold.annotations_by(db, annotator, "item = ?", [item_id])
-    _, sentences = work.get(item_id, (None, item.offered.sentences))
-    post = db.execute("SELECT text FROM posts WHERE id = ?", [item.post]).fetchone()
-    text, end = post[0] if post else "", item.start + len(item.text)
-    before, after = text[: item.start], text[end:]
+    item, past = _item(db, item_id), versions.history(db, annotator, item_id)
+    [entry] = _entries(db, annotator, "id = ?", [item_id])
+    question = _question(db, item) if item.drawn == "question" else None
+    latest = past.latest or Version("", "draft", "" if question else item.offered.sentences)
+    verdict = past.verdict and _shown(item, past.verdict)
+    work = _shown(item, latest).work
     return EditableItem(
-        list(_tokens(item, sentences)),
-        before if len(before) <= CONTEXT else "…" + before[-CONTEXT:].partition(" ")[2],
-        after if len(after) <= CONTEXT else after[:CONTEXT].rpartition(" ")[0] + "…",
-        item.offered.model,
+        entry, past.head, work, verdict, *_context(db, item), item.offered.model, question
     )
 
 
-def save(
-    db: Database, annotator: str, item_id: str, state: State, written: Sequence[Written]
-) -> None:
+def earlier(db: Database, annotator: str, item_id: str) -> list[ShownVersion]:
+    """Their versions, oldest first. Of a run of keystrokes on the page, only the last."""
+    item, past = _item(db, item_id), versions.history(db, annotator, item_id)
+    passing = {
+        version.name
+        for version, following in pairwise(past)
+        if version.state == "draft" and following.origin == versions.PAGE
+        if following.base == version.name
+    }
+    return [_shown(item, version) for version in past if version.name not in passing]
+
+
+def save(db: Database, annotator: str, item_id: str, edit: Edit) -> bool:
+    """False if the edit met a conflict. It is then kept, aside."""
     with store.transaction(db):
         item = _item(db, item_id)
-        sentences = annotation_of(item, written)
-        if state == "done" and not is_complete(item, sentences):
-            raise InputError("a word has no tag yet; tag it, or save the item as a draft")
-        gold.save_annotations(db, annotator, state, [(item_id, sentences)])
+        checked = tuple(at for at in item.offered.doubtful if at not in edit.doubts)
+        version = Version(edit.name, edit.state, _checked(item, edit), checked, base=edit.base)
+        return versions.save(db, annotator, item_id, version)
+
+
+def _checked(item: Item, edit: Edit) -> Work:
+    if isinstance(edit.work, str) != (item.drawn == "question"):
+        raise InputError("a question takes an answer, and any other item takes sentences")
+    if isinstance(edit.work, str):
+        if edit.state != "reopened":
+            questions.check_answer(item.task, edit.work)
+        return edit.work
+    written = [
+        Written(tuple(item.text[a:b] for a, b, _ in spans), tuple(tag for *_, tag in spans))
+        for spans in edit.work
+    ]
+    sentences = annotation_of(item, written)
+    if edit.state == "done" and not is_complete(item, sentences):
+        raise InputError("a word has no tag yet; tag it, or save the item as a draft")
+    return sentences
 
 
 def _item(db: Database, item_id: str) -> Item:
-    for item in gold.find_items(db, "id = ? AND batch IS NOT NULL", [item_id]):
+    for item in gold.find_items(db, "id = ? AND drawn != 'imported'", [item_id]):
         return item
-    raise NoSuchItem("there is no such item; its post may have been erased")
+    raise NoSuchItem("there is no such item; it was discarded, or its post was erased")
 
 
-def _tokens(item: Item, sentences: Sentences) -> Iterator[EditableToken]:
+def _question(db: Database, item: Item) -> ShownQuestion:
+    [asked] = questions.find_questions(db, "item = ?", [item.id])
+    [(reason,)] = db.execute("SELECT reason FROM rounds WHERE id = ?", [asked.round])
+    return ShownQuestion(item.task, asked.question.pieces, asked.question.choices, reason)
+
+
+def _context(db: Database, item: Item) -> tuple[str, str]:
+    post = db.execute("SELECT text FROM posts WHERE id = ?", [item.post]).fetchone()
+    if item.task == "splitter" or not post or not post[0].startswith(item.text, item.start):
+        return "", ""
+    before, after = post[0][: item.start], post[0][item.start + len(item.text) :]
+    return (
+        before if len(before) <= CONTEXT else "…" + before[-CONTEXT:].partition(" ")[2],
+        after if len(after) <= CONTEXT else after[:CONTEXT].rpartition(" ")[0] + "…",
+    )
+
+
+def _shown(item: Item, v: Version) -> ShownVersion:
+    doubts = set(item.offered.doubtful) - set(v.checked)
+    work = v.work if isinstance(v.work, str) else list(_tokens(item, v.work, doubts))
+    return ShownVersion(v.name, v.state, work, v.origin.partition(" ")[0], v.saved, v.aside)
+
+
+def _tokens(item: Item, sentences: Sentences, doubts: set[int]) -> Iterator[EditableToken]:
     forms: list[str] = []
     tags: list[str] = []
+    sentences = sentences or item.offered.sentences
     for sentence in sentences:
         found = sentence.words or words(item.text[sentence.start : sentence.end])
         forms += found
         tags += sentence.tags or [""] * len(found)
     spans = list(locate(item.text, forms))
     nexts = [start for start, _ in spans[1:]] + [spans[-1][1]]
-    ends, doubtful = {s.end for s in sentences}, set(item.offered.doubtful)
+    ends = {s.end for s in sentences}
     for (start, end), following, tag in zip(spans, nexts, tags, strict=True):
         text, gap = item.text[start:end], item.text[end:following]
-        yield EditableToken(text, gap, tag, end in doubtful, end in ends)
+        yield EditableToken(start, text, gap, tag, end in doubts, end in ends)

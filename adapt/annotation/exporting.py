@@ -1,23 +1,51 @@
-"""Writes a batch for outside editors: tags as CoNLL-U, boundaries as a sentence a line."""
+"""Writes work for outside editors, or the finished gold for other tools."""
 
-from collections.abc import Iterator
-from itertools import pairwise, zip_longest
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, pairwise, zip_longest
 from pathlib import Path
+from typing import Literal, NamedTuple, cast
 
 import msgspec
+from sqlite_utils import Database
 
+from adapt.annotation import questions, versions
 from adapt.annotation.checking import annotator_name, locate
-from adapt.annotation.gold import Sentences, annotations_by, find_items, open_gold
-from adapt.annotation.items import DEFAULT_ANNOTATOR, Item
-from adapt.text.documents import Task
+from adapt.annotation.gold import decode_sentences, find_items, open_gold
+from adapt.annotation.items import DEFAULT_ANNOTATOR, Item, Sentences
+from adapt.annotation.merging import stamp
+from adapt.annotation.question_sheet import sheet_text
+from adapt.annotation.versions import History, Standing
 from harvester.common.files import atomic_file
 from harvester.corpus import exports
-from harvester.corpus.store import transaction
+from harvester.corpus.store import as_json, transaction
 from harvester.errors import InputError
 from harvester.workspace import Workspace, migrate
 
+Kind = Literal["tagger", "splitter", "parser", "questions"]
+
 ID_PREFIX = "item-"
-FILE_NAMES: dict[Task, str] = {"tagger": "tags.conllu", "splitter": "boundaries.txt"}
+FINISHED_BY = "finished_by"
+FILE_NAMES: dict[Kind, str] = {
+    "tagger": "tags.conllu",
+    "splitter": "boundaries.txt",
+    "questions": "questions.csv",
+}
+FINISHED_NAMES: dict[Kind, str] = {"tagger": "tags.conllu", "splitter": "boundaries.jsonl"}
+
+_STATES: dict[Standing, str] = {
+    "new": "new",
+    "draft": "draft",
+    "done": "finished",
+    "changed": "finished, with a later draft",
+    "skipped": "skipped",
+}
+_KINDS: dict[Kind, str] = {
+    "tagger": "sentences to tag",
+    "splitter": "posts to split",
+    "parser": "trees",
+    "questions": "questions",
+}
 _INSTRUCTIONS = """\
 # Put each sentence on a line of its own: add and remove line breaks, and change nothing else.
 # Blank lines mean nothing. Keep the lines that start with ===, or delete a whole post.
@@ -25,57 +53,184 @@ _INSTRUCTIONS = """\
 """
 
 
-class Exported(msgspec.Struct, frozen=True):
+class ExportedFile(msgspec.Struct, frozen=True):
     path: Path
-    task: Task
+    task: Kind
     items: int
 
 
-def export_batch(
-    workspace: Workspace, path: Path, batch: int | None = None, annotator: str = DEFAULT_ANNOTATOR
-) -> list[Exported]:
-    """Writes the waiting items, or every item of `batch`, with the annotator's work so far.
+class Exported(msgspec.Struct, frozen=True):
+    files: list[ExportedFile]
+    left_out: dict[str, int]  # items, by what they are
 
-    A path that ends in `.conllu` or `.txt` gets that task's file. Any other is a folder for both.
+
+class _Content(NamedTuple):
+    items: Sequence[Item]
+    text: str
+
+
+def export_batch(
+    workspace: Workspace,
+    path: Path,
+    batch: int | None = None,
+    annotator: str = DEFAULT_ANNOTATOR,
+    round_: int | None = None,
+) -> Exported:
+    """Writes what is waiting, or all of a batch or a round, with the annotator's work so far.
+
+    A path that ends in `.conllu`, `.txt` or `.csv` gets that one file. Any other is a folder.
     """
-    targets = {
-        t: path for t, name in FILE_NAMES.items() if Path(name).suffix == path.suffix.lower()
-    }
-    targets = targets or {task: path / name for task, name in FILE_NAMES.items()}
-    where = "batch = ?" if batch else "id IN (SELECT id FROM open_items)"
+    annotator, targets = annotator_name(annotator), _targets(path, FILE_NAMES)
     # In one transaction, so that no erasure comes between reading a post and recording its copy.
     with open_gold(workspace) as db, transaction(db):
-        migrate(db, exports.MIGRATIONS)
-        items = list(find_items(db, where, [batch] if batch else []))
-        work = annotations_by(db, annotator_name(annotator), "batch IS NOT NULL")
-        chosen = {t: found for t in targets if (found := [i for i in items if i.task == t])}
-        if not chosen:
+        if batch or round_:
+            items = list(find_items(db, "batch = ?", [batch]))
+            asked = questions.questions_of(db, round_ or 0)
+        else:
+            items = list(find_items(db, "id IN (SELECT id FROM open_items)"))
+            asked = questions.open_questions(db)
+        past = versions.histories(db, annotator, [i.id for i in (*items, *(a.item for a in asked))])
+        whose = stamp(db, annotator)
+        to_tag, to_split = ([i for i in items if i.task == task] for task in ("tagger", "splitter"))
+        answers = ((a, *_so_far(a.item, past[a.item.id])) for a in asked)
+        contents: dict[Kind, _Content] = {
+            "tagger": _Content(to_tag, _text(_to_tag(i, past[i.id], whose) for i in to_tag)),
+            "splitter": _Content(
+                to_split, _INSTRUCTIONS + _text(_to_split(i, past[i.id], whose) for i in to_split)
+            ),
+            "questions": _Content(
+                [a.item for a in asked],
+                sheet_text(((a, str(work or ""), state) for a, work, state in answers), whose),
+            ),
+        }
+        if not any(contents[kind].items for kind in targets):
+            named = f"batch {batch}" if batch else f"round {round_}" if round_ else None
             raise InputError(
-                f"{f'batch {batch} has no items' if batch else 'no items are waiting'} for {path}; "
-                "draw a batch with `harvest annotate`, or name an earlier one with --batch"
+                f"{f'{named} has no items' if named else 'no items are waiting'} for {path}; "
+                "draw a batch with `harvest annotate`, name an earlier one with --batch, or "
+                "export the gold with --finished"
             )
-        for task in chosen:
-            if targets[task].exists():
-                raise InputError(
-                    f"{targets[task]} exists and may hold someone's work; import it and delete it, "
-                    "or export to another path"
-                )
-        for task, found in chosen.items():
-            write = _conllu if task == "tagger" else _lines
-            with atomic_file(targets[task]) as staged, staged.open("w", encoding="utf-8") as file:
-                file.write("" if task == "tagger" else _INSTRUCTIONS)
-                for item in found:
-                    _, sentences = work.get(item.id, (None, item.offered.sentences))
-                    file.writelines(f"{line}\n" for line in write(item, sentences))
-            posts = exports.marks({item.document for item in found})
-            exports.remember(db, targets[task].resolve(), "annotation", posts)
-    return [Exported(targets[task], task, len(found)) for task, found in chosen.items()]
+        return _write(db, targets, contents)
 
 
-def _conllu(item: Item, sentences: Sentences) -> Iterator[str]:
+def export_finished(workspace: Workspace, path: Path) -> Exported:
+    """Writes the gold, with each author's gender, birth year and part, as `evaluate` reads it."""
+    targets = _targets(path, FINISHED_NAMES)
+    with open_gold(workspace) as db, transaction(db):
+        work = {
+            item_id: (annotator, decode_sentences(sentences))
+            for item_id, annotator, sentences in db.execute("SELECT id, annotator, work FROM gold")
+        }
+        items = sorted(
+            find_items(db, "id IN (SELECT id FROM gold)"),
+            key=lambda item: (item.document, item.author or "", item.start),
+        )
+        tagged, split = ([i for i in items if i.task == task] for task in ("tagger", "splitter"))
+        documents = groupby(tagged, lambda item: (item.document, _about(item)))
+        contents: dict[Kind, _Content] = {
+            "tagger": _Content(tagged, _text(_tagged(*key, run, work) for key, run in documents)),
+            "splitter": _Content(split, _text([_split(item, *work[item.id])] for item in split)),
+        }
+        if not any(contents[kind].items for kind in targets):
+            raise InputError(f"there is no finished gold for {path}; `harvest status` counts it")
+        return _write(db, targets, contents)
+
+
+def _targets(path: Path, names: Mapping[Kind, str]) -> dict[Kind, Path]:
+    suffix = path.suffix.lower()
+    if one := {kind: path for kind, name in names.items() if Path(name).suffix == suffix}:
+        return one
+    if any(
+        Path(name).suffix == suffix for name in (*FILE_NAMES.values(), *FINISHED_NAMES.values())
+    ):
+        suffixes = " or ".join(Path(name).suffix for name in names.values())
+        raise InputError(f"this export has no {suffix} file; name a folder, or a {suffixes} file")
+    return {kind: path / name for kind, name in names.items()}
+
+
+def _write(
+    db: Database, targets: Mapping[Kind, Path], contents: Mapping[Kind, _Content]
+) -> Exported:
+    chosen = {kind: path for kind, path in targets.items() if contents[kind].items}
+    for path in chosen.values():
+        if path.exists():
+            raise InputError(
+                f"{path} exists and may hold someone's work; import it and delete it, "
+                "or export to another path"
+            )
+    migrate(db, exports.MIGRATIONS)
+    for kind, path in chosen.items():
+        with atomic_file(path) as staged:
+            staged.write_bytes(contents[kind].text.encode())
+        posts = exports.marks({item.document for item in contents[kind].items})
+        exports.remember(db, path.resolve(), "annotation", posts)
+    written = {item.id for kind in chosen for item in contents[kind].items}
+    files = [ExportedFile(path, kind, len(contents[kind].items)) for kind, path in chosen.items()]
+    return Exported(files, _left_out(db, written))
+
+
+def _left_out(db: Database, written: set[str]) -> dict[str, int]:
+    rows = db.execute("""
+        SELECT id, iif(drawn = 'question', 'questions', task), (
+            SELECT min(state) FROM verdicts WHERE item = items.id
+        ) FROM items""")
+    states = {"done": "finished", "skipped": "skipped", None: "unfinished"}
+    left = (f"{states[state]} {_KINDS[kind]}" for key, kind, state in rows if key not in written)
+    return dict(sorted(Counter(left).items()))
+
+
+def _so_far(item: Item, past: History) -> tuple[versions.Work, str]:
+    return past.latest.work if past.latest else item.offered.sentences, _STATES[past.standing]
+
+
+def _to_tag(item: Item, past: History, whose: str) -> Iterator[str]:
+    work, state = _so_far(item, past)
+    return _conllu(item, cast(Sentences, work), ID_PREFIX + item.id, whose, f"state = {state}")
+
+
+def _to_split(item: Item, past: History, whose: str) -> Iterator[str]:
+    work, state = _so_far(item, past)
+    yield f"=== {ID_PREFIX}{item.id} === state = {state}; {whose}"
+    reached = 0
+    for sentence in cast(Sentences, work):
+        if "\n\n" in item.text[reached : sentence.start]:
+            yield ""
+        yield _one_line(item.text[sentence.start : sentence.end])
+        reached = sentence.end
+    yield ""
+
+
+def _about(item: Item) -> dict[str, str | int]:
+    who = {"author": item.author, "gender": item.gender, "birth_year": item.birth_year}
+    return {name: v for name, v in (who | {"age": item.age, "part": item.part}).items() if v}
+
+
+def _tagged(
+    document: str,
+    about: Mapping[str, object],
+    items: Iterable[Item],
+    work: Mapping[str, tuple[str, Sentences]],
+) -> Iterator[str]:
+    # Sentences picked here and there must not be read as a text with known boundaries.
+    for name, value in {"newdoc id": document, **about, "sentences": "sampled"}.items():
+        yield f"# {name} = {_one_line(str(value))}"
+    for item in items:
+        annotator, sentences = work[item.id]
+        yield from _conllu(
+            item, sentences, item.id, "state = finished", f"{FINISHED_BY} = {annotator}"
+        )
+
+
+def _split(item: Item, annotator: str, sentences: Sentences) -> str:
+    record = {"id": item.document, **_about(item), "state": "finished", FINISHED_BY: annotator}
+    return as_json(record | {"text": item.text, "sentences": [(s.start, s.end) for s in sentences]})
+
+
+def _conllu(item: Item, sentences: Sentences, name: str, *comments: str) -> Iterator[str]:
     for number, sentence in enumerate(sentences, 1):
         text = item.text[sentence.start : sentence.end]
-        yield f"# sent_id = {ID_PREFIX}{item.id}{f'-{number}' if number > 1 else ''}"
+        yield f"# sent_id = {name}{f'-{number}' if number > 1 else ''}"
+        yield from (f"# {comment}" for comment in comments)
         yield f"# text = {_one_line(text)}"
         joined = [a[1] == b[0] for a, b in pairwise(locate(text, sentence.words))]
         columns = zip_longest(sentence.words, sentence.tags, joined)
@@ -85,15 +240,8 @@ def _conllu(item: Item, sentences: Sentences) -> Iterator[str]:
         yield ""
 
 
-def _lines(item: Item, sentences: Sentences) -> Iterator[str]:
-    yield f"=== {ID_PREFIX}{item.id} ==="
-    reached = 0
-    for sentence in sentences:
-        if "\n\n" in item.text[reached : sentence.start]:
-            yield ""
-        yield _one_line(item.text[sentence.start : sentence.end])
-        reached = sentence.end
-    yield ""
+def _text(blocks: Iterable[Iterable[str]]) -> str:
+    return "".join(f"{line}\n" for block in blocks for line in block)
 
 
 def _one_line(text: str) -> str:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import astuple, replace
 from sqlite_utils import Database
 
-from adapt.annotation.items import Item, Offer, State
+from adapt.annotation.items import Item, Offer, Sentences
 from adapt.annotation.parts import PARTS, Part, part_of
 from adapt.annotation.schema import ANNOTATION
 from adapt.text.documents import Document, Sentence, Task
@@ -19,7 +19,6 @@ from harvester.workspace import Workspace, migrate
 
 ALL = "all"  # counts every author, also those in no group
 
-Sentences = tuple[Sentence, ...]
 decode_sentences = msgspec.json.Decoder(Sentences).decode
 _decode_offer = msgspec.json.Decoder(Offer).decode
 _COLUMNS = Item.__struct_fields__
@@ -50,19 +49,18 @@ def open_gold(workspace: Workspace, create: bool = False) -> Database:
 def load_gold(workspace: Workspace, task: Task) -> list[Document]:
     """All finished gold, ordered by document. For tags and trees, a document's text is only its
     annotated sentences."""
+    who = "author, gender, birth_year, age"
     with open_gold(workspace) as db:
         rows = db.execute(
-            "SELECT document, author, gender, birth_year, text, sentences FROM gold WHERE task = ? "
-            "ORDER BY document, author, gender, birth_year, start, id",
+            f"SELECT document, {who}, text, work FROM gold WHERE task = ? "
+            f"ORDER BY document, {who}, start, id",
             [task],
         ).fetchall()
     documents: list[Document] = []
-    for (name, *who), run in groupby(rows, lambda row: row[:4]):
+    for (name, author, gender, born, age), run in groupby(rows, lambda row: row[:5]):
         pieces = [(text, decode_sentences(sentences)) for *_, text, sentences in run]
-        if task == "splitter":
-            documents += (Document(name, *piece, *who) for piece in pieces)
-        else:
-            documents.append(Document(name, *_joined(pieces), *who))
+        for text, sentences in pieces if task == "splitter" else [_joined(pieces)]:
+            documents.append(Document(name, text, sentences, author, gender, born, age=age))
     return documents
 
 
@@ -106,7 +104,7 @@ def annotated_posts(db: Database) -> set[str]:
     """The stored posts that someone has worked on: those with gold or a draft."""
     migrate(db, ANNOTATION)
     rows = db.execute(
-        "SELECT post FROM items JOIN annotations ON item = items.id "
+        "SELECT post FROM items JOIN versions ON item = items.id "
         "WHERE post IS NOT NULL AND state != 'skipped'"
     )
     return {post_id for (post_id,) in rows}
@@ -117,7 +115,7 @@ def gold_counts(workspace: Workspace, groups: Groups) -> list[GoldCount]:
     writer = "task, coalesce(author, document), gender, birth_year"
     with open_gold(workspace) as db:
         rows = db.execute(
-            f"SELECT {writer}, 0, sum(json_array_length(sentences)) FROM gold GROUP BY 1, 2, 3, 4 "
+            f"SELECT {writer}, 0, sum(json_array_length(work)) FROM gold GROUP BY 1, 2, 3, 4 "
             f"UNION ALL SELECT {writer}, 1, count(*) FROM open_items GROUP BY 1, 2, 3, 4"
         ).fetchall()
     counts: Counter[tuple[Task, str, Part | None]] = Counter()
@@ -146,7 +144,7 @@ def discard_batch(workspace: Workspace, batch: int) -> int:
     with open_gold(workspace) as db, transaction(db):
         if not db.execute("SELECT 1 FROM batches WHERE id = ?", [batch]).fetchone():
             raise InputError(f"there is no batch {batch}; `harvest status` lists the open ones")
-        untouched = "batch = ? AND id NOT IN (SELECT item FROM annotations)"
+        untouched = "batch = ? AND id NOT IN (SELECT item FROM versions)"
         return db.execute(f"DELETE FROM items WHERE {untouched}", [batch]).rowcount
 
 
@@ -172,31 +170,7 @@ def describe_authors(db: Database, items: Iterable[Item]) -> None:
     with transaction(db):
         db.conn.executemany(
             "UPDATE items SET author = coalesce(?, author), gender = coalesce(?, gender), "
-            "birth_year = coalesce(?, birth_year) WHERE id = ? AND post IS NULL",
-            ((item.author, item.gender, item.birth_year, item.id) for item in items),
+            "birth_year = coalesce(?, birth_year), age = coalesce(?, age) "
+            "WHERE id = ? AND post IS NULL",
+            ((i.author, i.gender, i.birth_year, i.age, i.id) for i in items),
         )
-
-
-def save_annotations(
-    db: Database, annotator: str, state: State, annotations: Iterable[tuple[str, Sentences]]
-) -> int:
-    """Stores an annotator's work by item id, over their earlier work. Counts what changed."""
-    with transaction(db):
-        return db.conn.executemany(
-            "INSERT INTO annotations (item, annotator, state, sentences) VALUES (?, ?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET state = excluded.state, sentences = excluded.sentences "
-            "WHERE state != excluded.state OR sentences != excluded.sentences",
-            ((item, annotator, state, as_json(sentences)) for item, sentences in annotations),
-        ).rowcount
-
-
-def annotations_by(
-    db: Database, annotator: str, where: str = "1", params: Sequence = ()
-) -> dict[str, tuple[State, Sentences]]:
-    """One annotator's work by item id. `where` may name the columns of both tables."""
-    rows = db.execute(
-        "SELECT item, state, sentences FROM annotations JOIN items ON items.id = item "
-        f"WHERE annotator = ? AND {where}",
-        [annotator, *params],
-    )
-    return {item: (state, decode_sentences(sentences)) for item, state, sentences in rows}

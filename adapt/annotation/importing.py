@@ -1,7 +1,6 @@
 """Takes in gold: exported batches that come back, and corpora from outside. All or nothing."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -9,13 +8,17 @@ import msgspec
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from adapt.annotation import gold, outside
-from adapt.annotation.checking import annotator_name, is_complete
-from adapt.annotation.exporting import FILE_NAMES
+from adapt.annotation import gold, outside, questions
+from adapt.annotation.checking import is_complete
+from adapt.annotation.exporting import FILE_NAMES, FINISHED_BY, FINISHED_NAMES
 from adapt.annotation.items import DEFAULT_ANNOTATOR, Item, items_of
+from adapt.annotation.merging import Keep, Merge, Outcome, Returned, merging
 from adapt.annotation.outside import Finished
 from adapt.annotation.parts import PARTS, Part
+from adapt.annotation.question_sheet import Row, read_sheet
 from adapt.annotation.rejoining import Rejoined, rejoin
+from adapt.annotation.unmarked import refuse_unmarked_predictions
+from adapt.annotation.versions import Work
 from adapt.corpora import read_corpus
 from adapt.corpora.reader import refuse_predictions
 from adapt.text.documents import Document, Task
@@ -30,17 +33,35 @@ _MAX_EDITED_CHARACTERS = 2**25  # a batch of 10,000 sentences has a fifth of thi
 
 
 class Imported(msgspec.Struct):
-    """Counts of items: a sentence for tags and trees, a document for boundaries."""
+    """Counts of items: a sentence for tags and trees, a document for boundaries, or a question."""
 
     added: int = 0  # new gold, or gold that changed
-    known: int = 0  # stored just so already
+    known: int = 0  # stored already, just so or as corrected since
+    corrected: int = 0  # of those added: in place of finished work, which stays in the history
+    answers: int = 0  # of those added: answers to questions
+    late: int = 0  # of those answers: to a round that is closed
     accepted: int = 0  # of those added: a model's suggestions, taken as checked
     waiting: int = 0  # untouched in the file, so left open
+    overruled: int = 0  # left out: in conflict with stored work, which the user chose to keep
     erased: int = 0  # left out, because they were discarded or their post was erased
     unfit: int = 0  # left out: boundaries of a text that is not their post's
     stray: int = 0  # left out: the odd sentence of a large corpus with a tag that is not Penn's
     ungrouped: int = 0  # stored, but with neither gender nor birth year
     sentences: dict[Task, dict[Part, int]] = {}  # of those added and known
+    annotators: list[str] = []  # whose work it was taken for
+
+    def count(self, item: Item, work: Work, outcome: Outcome) -> None:
+        if outcome == "overruled":
+            self.overruled += 1
+            return
+        self.known += outcome == "known"
+        self.added += outcome != "known"
+        self.corrected += outcome == "corrected"
+        if isinstance(work, str):
+            self.answers += outcome != "known"
+        else:
+            self.ungrouped += not (item.gender or item.birth_year)
+            self.sentences.setdefault(item.task, dict.fromkeys(PARTS, 0))[item.part] += len(work)
 
 
 def import_gold(
@@ -50,24 +71,33 @@ def import_gold(
     sentences: int | None = None,
     *,
     tasks: Sequence[Task] = ALL_TASKS,
-    annotator: str = DEFAULT_ANNOTATOR,
+    annotator: str | None = None,
     all_checked: bool = False,
+    keep: Keep | None = None,
     seed: int = 0,
 ) -> Imported:
-    """Imports exported batches, and outside corpora up to about `sentences` for each task."""
-    annotator = annotator_name(annotator)
+    """Imports exported files, and outside corpora up to about `sentences` for each task.
+
+    Work is `annotator`'s, else theirs whom its file names. `keep` settles conflicts.
+    """
     drawn: list[Item] = []
     if workspace.exists():
         with gold.open_gold(workspace) as db:
             drawn = list(gold.find_items(db, "batch IS NOT NULL"))
     result = Imported()
-    returned: list[tuple[Path, list[Rejoined]]] = []
+    batches: list[tuple[Returned, list[Rejoined]]] = []
+    sheets: list[tuple[Returned, list[Row]]] = []
     corpora: list[Path] = []
     for path in chain.from_iterable(map(_files, paths)):
-        if found := _rejoin_file(path, drawn):
-            returned.append((path, [each for each in found[0] if each.item.task in tasks]))
+        if sheet := read_sheet(path):
+            sheets.append((Returned.of(path, sheet.stamps, annotator), sheet.rows))
+        elif (text := _edited_text(path)) and (found := _rejoined(text, path, drawn)):
+            file = Returned.of(path, text, annotator)
+            batches.append((file, [each for each in found[0] if each.item.task in tasks]))
             result.erased += found[1]
         else:
+            if text and not all_checked:
+                refuse_unmarked_predictions(text, path)
             corpora.append(path)
     documents = read_corpus(corpora, authors=authors, trees=list(tasks) == ["parser"])
     if not all_checked:
@@ -78,12 +108,15 @@ def import_gold(
         documents, result.stray = outside.without_stray_tags(documents)
     by_task = outside.gold_by_task(documents, tasks) if corpora else {}
 
-    with gold.open_gold(workspace, create=True) as db, store.transaction(db):
-        for path, rejoined in returned:
-            finished = list(_finished(db, path, rejoined, annotator, all_checked, result))
-            _save(db, finished, annotator, result)
+    with gold.open_gold(workspace, create=not sheets) as db, merging(db, keep) as merge:
+        for file, rejoined in batches:
+            _take_batch(merge, file, rejoined, all_checked, result)
+        for file, rows in sheets:
+            _take_answers(merge, file, rows, result)
         for task, annotated in by_task.items():
-            _save(db, _outside(db, annotated, task, sentences, seed, result), annotator, result)
+            finished = _outside(db, annotated, task, sentences, seed, result)
+            _take_outside(merge, Returned.of(corpora[0], "", annotator), finished, result)
+    result.annotators = sorted(merge.annotators)
     return result
 
 
@@ -96,71 +129,95 @@ def import_documents(
     """Stores documents as gold. One whose id is a stored post's is joined to that post."""
     checked, stray = outside.without_stray_tags(list(documents))
     result, by_task = Imported(stray=stray), outside.gold_by_task(checked, tasks)
-    with gold.open_gold(workspace, create=True) as db, store.transaction(db):
+    file = Returned.of(Path("documents"), "", annotator)
+    with gold.open_gold(workspace, create=True) as db, merging(db) as merge:
         for task, annotated in by_task.items():
-            _save(db, _outside(db, annotated, task, None, 0, result), annotator, result)
+            _take_outside(merge, file, _outside(db, annotated, task, None, 0, result), result)
     return result
 
 
 def _files(path: Path) -> list[Path]:
     """An exported folder's files. Any other folder is one corpus, and is read as a whole."""
-    return [path / name for name in FILE_NAMES.values() if (path / name).is_file()] or [path]
-
-
-def _rejoin_file(path: Path, drawn: Sequence[Item]) -> tuple[list[Rejoined], int] | None:
     if path == STDIN:
         raise InputError("gold is not read from standard input; save it and name the file")
+    names = {*FILE_NAMES.values(), *FINISHED_NAMES.values()}
+    return [path / name for name in sorted(names) if (path / name).is_file()] or [path]
+
+
+def _edited_text(path: Path) -> str | None:
+    """The text of a file that may be an exported batch."""
     if path.is_dir() or plain_suffix(path) not in _EDITED_SUFFIXES:
         return None
     with open_text(path) as file:
         text = file.read(_MAX_EDITED_CHARACTERS)
-    return rejoin(text, str(path), drawn) if len(text) < _MAX_EDITED_CHARACTERS else None
+    return text if len(text) < _MAX_EDITED_CHARACTERS else None
 
 
-def _finished(
-    db: Database,
-    path: Path,
-    rejoined: Sequence[Rejoined],
-    annotator: str,
-    all_checked: bool,
-    result: Imported,
-) -> Iterator[Finished]:
+def _rejoined(text: str, path: Path, drawn: Sequence[Item]) -> tuple[list[Rejoined], int] | None:
+    try:
+        return rejoin(text, str(path), drawn)
+    except InputError:
+        if f"# {FINISHED_BY}" in text:
+            return None  # exported gold, of which only some was drawn here
+        raise
+
+
+def _take_batch(
+    merge: Merge, file: Returned, rejoined: Sequence[Rejoined], all_checked: bool, result: Imported
+) -> None:
     """Leaves out what nobody has looked at, for a model's own output must not pass as gold.
 
     People work from the top, so suggestions count as checked down to the last edit.
     """
-    work = gold.annotations_by(db, annotator, "batch IS NOT NULL")
-    stored = {item_id for (item_id,) in db.execute("SELECT id FROM items WHERE batch IS NOT NULL")}
+    copies = merge.copies(file, [each.item for each in rejoined])
+    result.erased += len(rejoined) - len(copies)
+    rejoined = [each for each in rejoined if each.item.id in copies]
     # What was done on the page before the export says nothing of how far the file was read.
-    edits = [
-        line
-        for line, item, sentences in rejoined
-        if sentences not in (item.offered.sentences, work.get(item.id, (None, None))[1])
-    ]
+    edits = [line for line, item, work in rejoined if work not in copies[item.id].exported]
     last_edit = max(edits, default=0)
-    for line, item, sentences in rejoined:
-        state, earlier = work.get(item.id, (None, None))
-        untouched = sentences == item.offered.sentences
-        if item.id not in stored:
-            result.erased += 1
-        elif state == "done" and earlier and untouched:
-            yield item, earlier  # finished on the page since the file was written
-        elif not is_complete(item, sentences):
-            if sentences != earlier and any(sentence.tags for sentence in sentences):
+    for line, item, work in rejoined:
+        copy = copies[item.id]
+        latest, verdict = copy.history.latest, copy.history.verdict
+        untouched = work in copy.exported
+        if untouched and verdict:
+            if verdict.state == "done":
+                result.count(item, verdict.work, "known")
+        elif not is_complete(item, work):
+            if not untouched and any(sentence.tags for sentence in work):
                 raise InputError(
-                    f"{path}, line {line}: a word has no tag; tag all of this item, or none"
+                    f"{file.path}, line {line}: a word has no tag; tag all of this item, or none"
                 )
             result.waiting += 1
-        elif all_checked and state != "skipped":
-            result.accepted += untouched
-            yield item, sentences
-        elif state in ("draft", "skipped") and (untouched or sentences == earlier):
-            result.waiting += state == "draft"
-        elif not untouched or (item.offered.model and line < last_edit):
-            result.accepted += untouched
-            yield item, sentences
+        elif not untouched:
+            result.count(item, work, merge.take(copy, work, line))
+        elif (latest is None or latest.work == work) and (
+            all_checked or (latest is None and item.offered.model and line < last_edit)
+        ):
+            result.accepted += 1
+            result.count(item, work, merge.take(copy, work, line))
         else:
             result.waiting += 1
+
+
+def _take_answers(merge: Merge, file: Returned, rows: Sequence[Row], result: Imported) -> None:
+    listed = store.as_json([row.id for row in rows])
+    found = questions.find_questions(merge.db, f"item IN {store.LISTED}", [listed])
+    if not found:
+        raise InputError(
+            f"none of the questions of {file.path} is in this workspace; check --workspace"
+        )
+    asked, copies = {a.item.id: a for a in found}, merge.copies(file, [a.item for a in found])
+    closed = {each.id for each in questions.rounds(merge.db) if each.closed}
+    for row in rows:
+        if row.id not in asked:
+            result.erased += 1
+        elif not row.written:
+            result.waiting += asked[row.id].answer is None
+        else:
+            answer, copy = row.answer(asked[row.id], file.path), copies[row.id]
+            outcome = "known" if answer in copy.exported else merge.take(copy, answer, row.line)
+            result.count(copy.item, answer, outcome)
+            result.late += outcome == "added" and asked[row.id].round in closed
 
 
 def _outside(
@@ -193,16 +250,13 @@ def _outside(
     return outside.at_most(finished, limit, seed) if limit else finished
 
 
-def _save(db: Database, finished: Sequence[Finished], annotator: str, result: Imported) -> None:
-    finished = list({item.id: (item, sentences) for item, sentences in finished}.values())
-    gold.add_items(db, (item for item, _ in finished))
-    gold.describe_authors(db, (item for item, _ in finished))
-    added = gold.save_annotations(db, annotator, "done", ((i.id, s) for i, s in finished))
-    result.added += added
-    result.known += len(finished) - added
-    result.ungrouped += sum(not (item.gender or item.birth_year) for item, _ in finished)
-    counts: Counter[tuple[Task, Part]] = Counter()
-    for item, sentences in finished:
-        counts[item.task, item.part] += len(sentences)
-    for (task, part), count in counts.items():
-        result.sentences.setdefault(task, dict.fromkeys(PARTS, 0))[part] += count
+def _take_outside(
+    merge: Merge, file: Returned, finished: Sequence[Finished], result: Imported
+) -> None:
+    works = {item.id: (item, sentences) for item, sentences in finished}
+    items = [item for item, _ in works.values()]
+    gold.add_items(merge.db, items)
+    gold.describe_authors(merge.db, items)
+    for item_id, copy in merge.copies(file, items).items():
+        item, sentences = works[item_id]
+        result.count(item, sentences, merge.take(copy, sentences))

@@ -3,15 +3,18 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, Self
 
 import msgspec
+from msgspec.structs import replace
 
 from adapt.annotation.parts import Part, part_of
 from adapt.text.documents import Document, Sentence, Task
 
-State = Literal["draft", "done", "skipped"]
-Drawn = Literal["random", "uncertainty", "imported"]
+Sentences = tuple[Sentence, ...]
+# "reopened" is a draft that also takes back the finishing or skipping before it.
+State = Literal["draft", "done", "skipped", "reopened"]
+Drawn = Literal["random", "uncertainty", "imported", "question"]
 
 DEFAULT_ANNOTATOR = "main"
 
@@ -36,6 +39,7 @@ class Item(msgspec.Struct, frozen=True):
     author: str | None = None
     gender: str | None = None
     birth_year: int | None = None
+    age: int | None = None
     drawn: Drawn = "imported"
     batch: int | None = None
     offered: Offer = Offer()
@@ -43,6 +47,9 @@ class Item(msgspec.Struct, frozen=True):
     @property
     def part(self) -> Part:
         return part_of(self.author or self.document)
+
+    def written_by(self, d: Document) -> Self:
+        return replace(self, author=d.author, gender=d.gender, birth_year=d.birth_year, age=d.age)
 
 
 def squeezed(text: str) -> str:
@@ -69,8 +76,7 @@ def items_of(document: Document, task: Task) -> Iterator[tuple[Item, tuple[Sente
         seen[content] += 1
         name = f"{task}\n{document.id}\n{seen[content]}\n{content}"
         item_id = hashlib.blake2b(name.encode(), digest_size=10).hexdigest()
-        who = (document.author, document.gender, document.birth_year)
-        yield Item(item_id, task, document.id, start, text, None, *who), sentences
+        yield Item(item_id, task, document.id, start, text).written_by(document), sentences
 
 
 def _for_task(sentence: Sentence, task: Task) -> Sentence:

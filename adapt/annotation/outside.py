@@ -8,8 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from adapt.annotation.checking import check_tags, locate
-from adapt.annotation.gold import Sentences
-from adapt.annotation.items import Item, squeezed
+from adapt.annotation.items import Item, Sentences, squeezed
 from adapt.corpora.layout import file_id
 from adapt.models.splitters.page import BREAK, JoinedTexts
 from adapt.text.documents import (
@@ -95,7 +94,9 @@ def is_annotated(sentence: Sentence, task: Task) -> bool:
 
 def joined_to_post(document: Document, post: Post, task: Task) -> Document | None:
     """The document with its post's author; for boundaries, laid over the post's own text."""
-    document = replace(document, author=post.author, gender=post.gender, birth_year=post.birth_year)
+    document = replace(
+        document, author=post.author, gender=post.gender, birth_year=post.birth_year, age=post.age
+    )
     if task != "splitter":
         return document
     pieces = [document.text[s.start : s.end] for s in document.sentences]

@@ -23,6 +23,7 @@ class Plan(msgspec.Struct, frozen=True):
     by: Choice = "random"  # for adaptation; the other parts are always drawn at random
     pretag_all: bool = False
     seed: int = 0
+    sample: str | None = None  # by default, all settled posts
 
     def size(self, task: Task, part: Part) -> int:
         asked = getattr(self, part)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from adapt.annotation.checking import Written, annotation_of, comparable
 from adapt.annotation.exporting import ID_PREFIX
-from adapt.annotation.gold import Sentences
-from adapt.annotation.items import Item
+from adapt.annotation.items import Item, Sentences
 from adapt.corpora.conllu import FORM, UPOS, XPOS, conllu_blocks
 from adapt.text.documents import Task
 from harvester.errors import InputError

@@ -1,12 +1,14 @@
 """`harvest annotate`: draws batches, exchanges them as files, and takes in gold."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from adapt.annotation.items import DEFAULT_ANNOTATOR
 from adapt.annotation.plan import DEFAULT_SIZES, MAX_SIZE, Choice, Plan
-from adapt.commands.options import BandsOption
+from adapt.commands.options import AgesOption, BandsOption
 from harvester.common.console import (
     DEFAULT_WORKSPACE,
     JsonOption,
@@ -22,7 +24,6 @@ from harvester.workspace import Workspace
 
 app = typer.Typer(name="annotate")
 
-AnnotatorOption = Annotated[str, typer.Option(metavar="NAME", help="Whose work this is.")]
 _SIZES = f"Default: {DEFAULT_SIZES['tagger']} to tag, {DEFAULT_SIZES['splitter']} to split."
 
 
@@ -43,6 +44,10 @@ def annotate(
         typer.Option(metavar="NAME", help="Repeatable. Default: the gender and age groups."),
     ] = None,
     bands: BandsOption = None,
+    ages: AgesOption = None,
+    sample: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Draw from this sample, not from all posts.")
+    ] = None,
     adaptation: Annotated[int | None, _size("Adaptation")] = None,
     development: Annotated[int | None, _size("Development")] = None,
     test: Annotated[int | None, _size("Test")] = None,
@@ -70,7 +75,9 @@ def annotate(
     from adapt.annotation.power import detectable_gain, power_statement
 
     tasks = (task,) if task else Plan().tasks
-    plan = Plan(tasks, tuple(group or ()), adaptation, development, test, by, pretag_all, seed)
+    plan = Plan(
+        tasks, tuple(group or ()), adaptation, development, test, by, pretag_all, seed, sample
+    )
     sizes = {t: (plan.size(t, "development"), plan.size(t, "test")) for t in tasks}
     if not any(plan.size(t, "adaptation") or any(sizes[t]) for t in tasks):
         raise InputError("every size is 0; raise --adaptation, --development or --test")
@@ -90,7 +97,7 @@ def annotate(
     from harvester.groups import Groups
     from harvester.sampling import frozen_groups
 
-    batch = draw_batch(place, Groups.from_bands(bands) if bands else frozen_groups(place), plan)
+    batch = draw_batch(place, Groups.chosen(bands, ages) or frozen_groups(place), plan)
     if as_json:
         drawn = {"batch": batch.id, "items": batch.items, "groups": batch.shares}
         return print_json({**drawn, "detects": detects})
@@ -112,27 +119,56 @@ def annotate(
 @app.command()
 def export(
     path: Annotated[
-        Path, typer.Argument(help="A folder; or a .conllu file for tags, a .txt for boundaries.")
+        Path,
+        typer.Argument(
+            help="A folder; or a file: .conllu for tags, .txt for boundaries, .csv for questions."
+        ),
     ],
     batch: Annotated[
         int | None,
         typer.Option(min=1, max=2**31, help="All of this batch. Default: every waiting item."),
     ] = None,
-    annotator: AnnotatorOption = "main",
+    round_: Annotated[
+        int | None, typer.Option("--round", min=1, max=2**31, help="All of this round's questions.")
+    ] = None,
+    finished: Annotated[
+        bool,
+        typer.Option("--finished", help="The gold, with author, gender, birth year and part."),
+    ] = False,
+    annotator: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whom the files are for. Default: main.")
+    ] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     as_json: JsonOption = False,
 ) -> None:
-    """Write waiting items for your own editor.
+    """Write waiting items and questions for your own editor, or the finished gold.
 
     Example: harvest annotate export batch
     """
-    from adapt.annotation.exporting import export_batch
+    from adapt.annotation.exporting import export_batch, export_finished
 
-    files = export_batch(Workspace(workspace), path, batch, annotator)
+    if finished and (batch or round_ or annotator):
+        raise InputError(
+            "--finished writes all the gold; leave out --batch, --round and --annotator"
+        )
+    place, whose = Workspace(workspace), DEFAULT_ANNOTATOR if annotator is None else annotator
+    result = (
+        export_finished(place, path)
+        if finished
+        else export_batch(place, path, batch, whose, round_)
+    )
     if as_json:
-        return print_json({"files": files})
-    print_table("Exported", ["File", "Items"], [(file.path, file.items) for file in files])
-    return log(f"When you have edited them, run `harvest annotate import {path}`.")
+        return print_json(result)
+    title = "Exported the gold" if finished else f"Exported for {whose}"
+    print_table(title, ["File", "Items"], [(file.path, file.items) for file in result.files])
+    if result.left_out:
+        log(f"Left out: {', '.join(f'{n:,} {what}' for what, n in result.left_out.items())}.")
+    if finished:
+        return log(f"Score a model on it with `harvest evaluate MODEL {shlex.quote(str(path))}`.")
+    again = ["harvest", "annotate", "import", str(path)]
+    again += ["--annotator", whose] if whose != DEFAULT_ANNOTATOR else []
+    again += ["--workspace", str(workspace)] if workspace != DEFAULT_WORKSPACE else []
+    return log(f"When you have edited them, run `{shlex.join(again)}`.")
 
 
 @app.command("import")
@@ -154,7 +190,16 @@ def import_(
         bool,
         typer.Option("--all-checked", help="Items that you left as exported are right, too."),
     ] = False,
-    annotator: AnnotatorOption = "main",
+    annotator: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Whose work this is. Default: whom the file names, else main."
+        ),
+    ] = None,
+    keep: Annotated[
+        Literal["stored", "file"] | None,
+        typer.Option(help="Which wins where stored work has changed since the export."),
+    ] = None,
     seed: SeedOption = 0,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     as_json: JsonOption = False,
@@ -170,12 +215,16 @@ def import_(
         tasks=[task] if task else ALL_TASKS,
         annotator=annotator,
         all_checked=all_checked,
+        keep=keep,
         seed=seed,
     )
     if as_json:
         print_json(result)
     else:
-        print(f"Added {result.added:,} items of gold; {result.known:,} were stored already.")
+        print(
+            f"Added {result.added:,} items as the work of {' and '.join(result.annotators)}; "
+            f"{result.known:,} were stored already."
+        )
     if result.sentences and not as_json:
         print_table(
             "Their sentences",
@@ -183,6 +232,10 @@ def import_(
             [(name, *parts.values()) for name, parts in result.sentences.items()],
         )
     for count, note in (
+        (result.answers, "Answers to questions"),
+        (result.late, "Answers to a round that is closed, which decide nothing now"),
+        (result.corrected, "Corrections of finished work"),
+        (result.overruled, "Left out, in favour of the stored work"),
         (result.accepted, "Taken as checked, though left as exported"),
         (result.waiting, "Untouched, so still open (--all-checked takes the complete ones)"),
         (result.erased, "Left out, since they were erased or discarded"),

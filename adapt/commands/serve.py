@@ -22,7 +22,7 @@ def serve(
         str | None,
         typer.Option(
             envvar="HARVEST_TOKEN",
-            help="Opens posts and gold. On loopback the default is a new one for each run.",
+            help="Opens posts and gold. On loopback the default is one made for this workspace.",
         ),
     ] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,

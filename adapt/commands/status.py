@@ -106,6 +106,11 @@ def _notices(state: Status) -> Iterator[str]:
         yield "The shipped models serve every group."
     for batch in state.batches:
         yield f"Batch {batch.id}: {batch.waiting:,} of {batch.items:,} items wait to be annotated."
+    for asked in state.rounds:
+        yield (
+            f"Round {asked.id} ({asked.purpose}): {asked.waiting:,} of {asked.questions:,} "
+            "questions wait for an answer."
+        )
     for gap in corpus.gaps:
         yield f"Gap: {gap}"
     for export in corpus.exports:

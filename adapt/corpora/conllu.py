@@ -6,7 +6,7 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from adapt.corpora.authors import describe_author, describes_someone, field_name
-from adapt.corpora.layout import PARAGRAPH_BREAK, Line, file_id, lay_out
+from adapt.corpora.layout import PARAGRAPH_BREAK, Line, file_id, lay_out, stated_part
 from adapt.text.documents import Document
 from harvester.errors import InputError
 
@@ -113,6 +113,8 @@ def read_conllu(lines: Iterable[str], name: str) -> list[Document]:
         opens = not documents or "newdoc" in metadata or "newdoc_id" in metadata
         if opens or title not in (None, documents[-1][0]) or _differs(about, documents[-1][1]):
             about["predicted"] = metadata.get("annotation", "").startswith("predicted")
+            about["part"] = stated_part(metadata)
+            about["has_layout"] = metadata.get("sentences") != "sampled"
             unnamed = file_id(name) + (f"-{len(documents) + 1}" if documents else "")
             documents.append((title or unnamed, about, []))
         documents[-1][2].append(_line(block, metadata, column, name))

@@ -1,13 +1,20 @@
 """Lays sentences out as running text, for formats that keep only the sentences or their words."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from adapt.text.documents import Document, Sentence
 
 PARAGRAPH_BREAK = "\n\n"
+_PARTS = {
+    "adaptation": "train",
+    "development": "dev",
+    "train": "train",
+    "dev": "dev",
+    "test": "test",
+}
 
 # NLTK's detokenizer would take longer than all the rest of reading a corpus.
 _NEEDLESS_SPACE = re.compile(
@@ -34,10 +41,15 @@ def detokenize(words: Sequence[str]) -> str:
     return _NEEDLESS_SPACE.sub("", " ".join(words)).replace("``", '"').replace("''", '"')
 
 
-def lay_out(name: str, lines: Iterable[Line], **about: Any) -> Document:
+def stated_part(fields: Mapping[str, object]) -> str | None:
+    """The part that a document's own `part` names, as in exported gold."""
+    return _PARTS.get(str(fields.get("part")).lower())
+
+
+def lay_out(name: str, lines: Iterable[Line], has_layout: bool = True, **about: Any) -> Document:
     pieces: list[str] = []
     sentences: list[Sentence] = []
-    end, has_layout = 0, True
+    end = 0
     for line in lines:
         has_layout &= bool(line.text)
         gap, text = line.gap if sentences else "", line.text or detokenize(line.words)

@@ -11,7 +11,7 @@ import msgspec
 
 from adapt.corpora.authors import describe_author, field_name
 from adapt.corpora.brown import as_penn, is_brown
-from adapt.corpora.layout import PARAGRAPH_BREAK, Line, file_id, lay_out
+from adapt.corpora.layout import PARAGRAPH_BREAK, Line, file_id, lay_out, stated_part
 from adapt.corpora.trees import unescape
 from adapt.text.documents import Document, Sentence, Span
 from harvester.common.files import as_text
@@ -111,7 +111,8 @@ def read_texts(content: bytes, name: str, form: FileFormat) -> list[Document]:
         record = typed(fields, _Text, place)
         title = f"{file_id(name)}-{number}" if record.id is None else str(record.id)
         sentences = tuple(_trimmed(record, place))
-        documents.append(Document(title, record.text, sentences, **describe_author(fields, place)))
+        about = describe_author(fields, place) | {"part": stated_part(fields)}
+        documents.append(Document(title, record.text, sentences, **about))
     return documents
 
 

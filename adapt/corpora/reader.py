@@ -71,6 +71,9 @@ def read_gold(
     wanted, annotated = _NEEDS[task]
     gold: list[Document] = []
     for path in paths:
+        # Exported gold keeps its boundaries beside a treebank of sentences picked here and there.
+        if task == "splitter" and (path / "boundaries.jsonl").is_file():
+            path /= "boundaries.jsonl"
         documents = [
             replace(document, sentences=sentences)
             for document in read_corpus(path, trees=task == "parser", part=part)
@@ -124,7 +127,7 @@ def _read(path: Path, trees: bool) -> list[Document]:
         named = _PART.findall(name.removeprefix(str(path)).lower())
         for document in _documents(content, name, kinds[0]):
             if not _is_withheld(document):
-                part = listed.get(document.id) or (named[-1] if named else None)
+                part = document.part or listed.get(document.id) or (named[-1] if named else None)
                 documents.append(replace(document, part=part))
     if not documents:
         raise InputError(f"{display_name(path)} holds no sentences; check that it is the corpus")

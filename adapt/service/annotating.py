@@ -4,55 +4,90 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import msgspec
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from sqlite_utils import Database
 from starlette.concurrency import run_in_threadpool
 
-from adapt.annotation import editing
-from adapt.annotation.checking import Written, annotator_name
+from adapt.annotation import editing, versions
+from adapt.annotation.checking import annotator_name
 from adapt.annotation.gold import open_gold
-from adapt.annotation.items import DEFAULT_ANNOTATOR, State
 from adapt.service.bodies import json_response, read_body
 from adapt.service.guard import PRIVATE
+from adapt.service.link import workspace_name
 from adapt.text.tagset import TAGS
 
 router = APIRouter(prefix=PRIVATE.rstrip("/"), include_in_schema=False)
 
 
-class Work(msgspec.Struct, forbid_unknown_fields=True):
-    state: State
-    sentences: list[Written]
+class Restoring(msgspec.Struct, forbid_unknown_fields=True):
+    name: str
+    seen: str
 
 
 @contextmanager
 def _gold(request: Request) -> Iterator[Database]:
+    workspace = request.app.state.workspace
+    # Told "no such item", a page left open on another workspace would drop its unsent work.
+    if request.query_params.get("workspace") not in (None, workspace_name(workspace)):
+        raise HTTPException(412, "the server now has another workspace; start it on the old one")
+    if not workspace.exists():
+        raise HTTPException(503, "the server's workspace is missing; check its --workspace")
     # A connection a request: a reader left open would keep erased bytes in the write-ahead log.
-    with open_gold(request.app.state.workspace) as db:
+    with open_gold(workspace) as db:
         yield db
 
 
+@router.get("/workspace")
+def describe_workspace(request: Request) -> Response:
+    workspace, names = request.app.state.workspace, []
+    if workspace.exists():
+        with _gold(request) as db:
+            names = versions.annotators(db)
+    tags = [tag._asdict() for tag in TAGS]
+    return json_response({"name": workspace_name(workspace), "annotators": names, "tags": tags})
+
+
 @router.get("/queue")
-def queue(request: Request, annotator: str = DEFAULT_ANNOTATOR) -> Response:
-    items = []
+def queue(request: Request, annotator: str) -> Response:
+    annotator, items = annotator_name(annotator), []
     if request.app.state.workspace.exists():
         with _gold(request) as db:
-            items = editing.queue(db, annotator_name(annotator))
-    return json_response({"items": items, "tags": [tag._asdict() for tag in TAGS]})
+            items = editing.queue(db, annotator)
+    return json_response({"items": items})
 
 
 @router.get("/items/{item}")
-def read_item(request: Request, item: str, annotator: str = DEFAULT_ANNOTATOR) -> Response:
+def read_item(request: Request, item: str, annotator: str) -> Response:
     with _gold(request) as db:
-        return json_response(editing.sheet(db, annotator_name(annotator), item))
+        return json_response(editing.editable(db, annotator_name(annotator), item))
 
 
 @router.put("/items/{item}")
-async def save_item(request: Request, item: str, annotator: str = DEFAULT_ANNOTATOR) -> Response:
-    work = await read_body(request, Work)
+async def save_item(request: Request, item: str, annotator: str) -> Response:
+    edit = await read_body(request, editing.Edit)
 
-    def save() -> None:
+    def save() -> bool:
         with _gold(request) as db:
-            editing.save(db, annotator_name(annotator), item, work.state, work.sentences)
+            return editing.save(db, annotator_name(annotator), item, edit)
 
-    await run_in_threadpool(save)
+    if not await run_in_threadpool(save):
+        raise versions.Conflict("the item was changed elsewhere; both versions are kept")
+    return Response(status_code=204)
+
+
+@router.get("/items/{item}/versions")
+def list_versions(request: Request, item: str, annotator: str) -> Response:
+    with _gold(request) as db:
+        return json_response(editing.earlier(db, annotator_name(annotator), item))
+
+
+@router.put("/items/{item}/versions")
+async def restore_version(request: Request, item: str, annotator: str) -> Response:
+    chosen = await read_body(request, Restoring)
+
+    def restore() -> None:
+        with _gold(request) as db:
+            versions.restore(db, annotator_name(annotator), item, chosen.name, chosen.seen)
+
+    await run_in_threadpool(restore)
     return Response(status_code=204)

@@ -13,6 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 
 from adapt.annotation.editing import NoSuchItem
+from adapt.annotation.versions import Conflict
 from adapt.service import annotating, tagging
 from adapt.service.guard import Guard
 from adapt.service.serving import ServingCache
@@ -20,6 +21,7 @@ from classifier.model_folder import BadModel
 from harvester.errors import HarvestError, InputError
 from harvester.workspace import Workspace
 
+_STATUSES = ((NoSuchItem, 404), (Conflict, 409), (InputError, 422))
 _HERE = Path(__file__).parent
 _templates = Jinja2Templates(_HERE / "templates")
 _pages = APIRouter(include_in_schema=False)
@@ -60,7 +62,7 @@ def health(request: Request) -> dict[str, str]:
 
 
 def _explain(request: Request, error: Exception) -> Response:
-    status = 404 if isinstance(error, NoSuchItem) else 422 if isinstance(error, InputError) else 503
+    status = next((code for kind, code in _STATUSES if isinstance(error, kind)), 503)
     return JSONResponse({"detail": str(error)}, status)
 
 

@@ -1,17 +1,16 @@
 """JSON in and out. The records are msgspec's, like those of the pipeline that they carry."""
 
-import json
-import re
 from typing import Any, TypeVar
 
 import msgspec
 from fastapi import HTTPException, Request, Response
+from starlette.requests import ClientDisconnect
+
+from harvester.common.json_values import parse_json
 
 T = TypeVar("T")
 
 MAX_BODY_BYTES = 2 * 2**20
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 async def read_body(request: Request, kind: type[T]) -> T:
@@ -22,17 +21,17 @@ async def read_body(request: Request, kind: type[T]) -> T:
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
         raise too_large
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise too_large
     try:
-        # Not msgspec's decoder, which refuses the halves of emoji that real posts hold.
-        whole = _SURROGATE.sub("\ufffd", json.dumps(json.loads(body), ensure_ascii=False))
-        return msgspec.json.decode(whole, type=kind)
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY_BYTES:
+                raise too_large
+        return msgspec.convert(parse_json(bytes(body)), kind)
+    except ClientDisconnect:
+        raise HTTPException(400, "the body was cut short; send it again") from None
     except msgspec.ValidationError as error:
         raise HTTPException(422, f"{str(error)[:200]}; see /docs") from None
-    except (ValueError, RecursionError):
+    except ValueError:
         raise HTTPException(422, "the body is not JSON; see /docs") from None
 
 

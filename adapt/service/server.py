@@ -1,11 +1,12 @@
 """Runs the application on uvicorn."""
 
-import secrets
 import socket
+from contextlib import suppress
 from urllib.parse import quote
 
 import uvicorn
 
+from adapt.service import link
 from adapt.service.app import create_app
 from adapt.service.guard import is_loopback
 from adapt.service.tagging import tag_texts
@@ -26,15 +27,15 @@ def serve(workspace: Workspace, host: str, port: int, token: str | None) -> None
         )
     if token and not (token.isascii() and token.isprintable() and " " not in token):
         raise InputError("a token travels in a header; use ASCII characters and no spaces")
-    made = "" if token else secrets.token_urlsafe(18)
+    made = "" if token else link.lasting_token(workspace)
     app = create_app(workspace, token or made, loopback)
     # Loading and compiling now, so that the first request is as quick as the rest.
     tag_texts(app.state.serving, ["It works. So it does."], None)
-    with _listen(host, port) as listener:
+    with _listen(host, port, link.usual_port(workspace)) as listener:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         if not workspace.exists():
             log(f"There is no corpus in {workspace.path}, so the shipped models serve every group.")
-        # A token that the user chose outlives this run, and must stay out of logs.
+        # A token that the user chose may open more than this server, and stays out of logs.
         log(f"Annotate at {url}/{f'?token={quote(made)}' if made else ''}")
         log(f"The API is described at {url}/docs. Press Ctrl-C to stop.")
         config = uvicorn.Config(
@@ -47,7 +48,10 @@ def serve(workspace: Workspace, host: str, port: int, token: str | None) -> None
         uvicorn.Server(config).run([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int, usual: int) -> socket.socket:
+    if port == 0:
+        with suppress(TryAgain):
+            return _listen(host, usual, usual)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from adapt.annotation import gold
+from adapt.annotation import gold, questions
 from adapt.registry import Registry, Version
 from adapt.workspace.overview import Overview, overview
 from harvester.groups import Groups
@@ -13,12 +13,13 @@ class Status(NamedTuple):
     corpus: Overview
     gold: list[gold.GoldCount]
     batches: list[gold.OpenBatch]
+    rounds: list[questions.Round]
     models: list[Version]
 
 
 def status(workspace: Workspace) -> Status:
     corpus = overview(workspace)
     with gold.open_gold(workspace) as db:
-        batches = gold.open_batches(db)
+        batches, rounds = gold.open_batches(db), questions.open_rounds(db)
     counts = gold.gold_counts(workspace, Groups.split_at(corpus.split_year))
-    return Status(corpus, counts, batches, Registry(workspace).versions())
+    return Status(corpus, counts, batches, rounds, Registry(workspace).versions())

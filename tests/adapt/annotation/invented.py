@@ -3,7 +3,9 @@
 import json
 import random
 
-from adapt.annotation import gold
+from adapt.annotation import gold, questions, versions
+from adapt.text.documents import Document, Sentence
+from adapt.text.tokenizer import words
 from harvester.corpus import store
 from harvester.workspace import Workspace
 
@@ -72,6 +74,32 @@ def write_dump(path, numbers):
 def drawn(workspace, where="batch IS NOT NULL"):
     with gold.open_gold(workspace) as db:
         return list(gold.find_items(db, where))
+
+
+def save(workspace, item, state, work, annotator="main"):
+    """Saves on top of whatever the annotator has, as her page would."""
+    with gold.open_gold(workspace) as db:
+        base = versions.history(db, annotator, item.id).head
+        version = versions.Version(versions.new_name(), state, work, base=base)
+        assert versions.save(db, annotator, item.id, version)
+
+
+def ask(workspace, task="tagger", posts=None):
+    """A round with a question on each post: on its second word, or on the end of that word."""
+    with gold.open_gold(workspace) as db:
+        documents, asked = [], []
+        for p in posts or store.stream_posts(db):
+            sentence = Sentence(0, len(p.text), tuple(words(p.text)))
+            d = Document(p.id, p.text, (sentence,), p.author, p.gender, p.birth_year, age=p.age)
+            documents.append(questions.Counted(d, len(sentence.words), {"doubt": 0.5}))
+            if task == "tagger":
+                said = {"serving": "NN", "candidate": "VB"}
+                asked.append(questions.Question.about_word(d, sentence, 1, 0.25, said, stratum=2))
+            else:
+                end = len(" ".join(p.text.split()[:2]))
+                asked.append(questions.Question.about_boundary(d, end, 0.5, {"serving": "none"}))
+        about = {"reason": "To decide a retraining run.", "population": "every second word"}
+        return questions.ask(db, "retrain", task, asked, documents, **about)
 
 
 def retag(conllu, choose):

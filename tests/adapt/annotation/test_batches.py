@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from adapt.annotation import gold
 from adapt.annotation.batches import draw_batch, queue_batch
 from adapt.annotation.items import squeezed
 from adapt.annotation.offers import blank_offer
@@ -17,8 +16,10 @@ from adapt.annotation.power import detectable_gain
 from adapt.models import load_model
 from adapt.scoring.statistics import mid_p
 from adapt.text.tagset import TAGS
+from harvester.corpus.store import stream_posts
 from harvester.groups import Groups
-from tests.adapt.annotation.invented import corpus, drawn, post
+from harvester.sampling import IN_SAMPLE
+from tests.adapt.annotation.invented import corpus, drawn, post, save
 
 GROUPS = Groups.split_at(1995)
 SMALL = Plan(adaptation=6, development=4, test=3)
@@ -99,8 +100,8 @@ def test_queueing_never_leaves_two_batches_open(tmp_path):
     assert queue_batch(workspace, GROUPS).id == 1
     corpus(tmp_path, 8)
     assert queue_batch(workspace, GROUPS) is None
-    with gold.open_gold(workspace) as db:
-        gold.save_annotations(db, "main", "skipped", [(i.id, ()) for i in drawn(workspace)])
+    for item in drawn(workspace):
+        save(workspace, item, "skipped", ())
     assert queue_batch(workspace, GROUPS).id == 2
 
 
@@ -108,8 +109,7 @@ def test_discarding_a_batch_keeps_the_work_done_on_it(tmp_path, harvest):
     workspace = corpus(tmp_path, 4)
     total = queue_batch(workspace, GROUPS).items
     first = drawn(workspace)[0]
-    with gold.open_gold(workspace) as db:
-        gold.save_annotations(db, "main", "draft", [(first.id, first.offered.sentences)])
+    save(workspace, first, "draft", first.offered.sentences)
     discard = ("annotate", "discard", "--workspace", tmp_path)
     assert harvest(*discard, 1, "--json").json["discarded"] == total - 1
     assert drawn(workspace) == [first]
@@ -122,6 +122,19 @@ def test_bands_of_the_users_own_can_be_drawn_before_any_run_knows_them(tmp_path,
     assert "choose from" in harvest(*draw, status=2).stderr
     harvest(*draw, "--bands", "-1999,2000-")
     assert min(item.birth_year for item in drawn(workspace)) == 2000
+
+
+def test_a_batch_can_come_from_a_sample(tmp_path, harvest):
+    workspace = corpus(tmp_path, [post(n, f"Post {n} has words. " * 20) for n in range(120)])
+    place = ("--workspace", tmp_path)
+    harvest("sample", "study", "--per-cell", 1, *place)
+    assert "choose from study" in harvest("annotate", "--sample", "x", *place, status=2).stderr
+    harvest("annotate", "--sample", "study", "--task", "splitter", *place)
+    with workspace.open() as db:
+        members = {p.id for p in stream_posts(db, IN_SAMPLE, ["study"])}
+    assert len(members) == 40
+    assert {item.post for item in drawn(workspace)} <= members
+    assert len(drawn(workspace)) > 30
 
 
 def test_the_power_is_stated_before_anything_is_drawn(tmp_path, harvest):

@@ -19,7 +19,7 @@ from adapt.text.documents import count_sentences, sentences_of
 from harvester.corpus.erasure import forget
 from harvester.groups import Groups
 from harvester.workspace import Workspace
-from tests.adapt.annotation.invented import corpus, drawn, post, retag
+from tests.adapt.annotation.invented import corpus, drawn, post, retag, save
 
 
 @pytest.fixture(scope="module")
@@ -188,12 +188,12 @@ def test_erasure_reaches_gold_and_names_the_export(workspace, annotate, tags):
 
 def test_erase_gold_takes_items_and_drafts_and_closes_their_batch(workspace):
     items = drawn(workspace)
+    save(workspace, items[0], "draft", items[0].offered.sentences)
     with gold.open_gold(workspace) as db:
-        gold.save_annotations(db, "main", "draft", [(items[0].id, items[0].offered.sentences)])
         assert [batch.waiting for batch in gold.open_batches(db)] == [len(items)]
         assert gold.erase_gold(db, {item.post for item in items}) == len(items)
         assert gold.open_batches(db) == []
-        assert db.table("annotations").count == 0
+        assert db.table("versions").count == 0
 
 
 def test_a_second_annotator_gives_kappa_and_leaves_the_gold_alone(
@@ -246,8 +246,7 @@ def test_a_draft_from_the_page_does_not_pass_for_reading_the_file(workspace, ann
     last = [item for item in drawn(workspace) if item.task == "tagger" and item.offered.model][-1]
     [offered] = last.offered.sentences
     draft = annotation_of(last, [Written(offered.words, ("FW", *offered.tags[1:]))])
-    with gold.open_gold(workspace) as db:
-        gold.save_annotations(db, "main", "draft", [(last.id, draft)])
+    save(workspace, last, "draft", draft)
     annotate("export", tmp_path / "batch")
     (tmp_path / "who.csv").write_text("document,author\nd,a\n")
     taken = annotate("import", tmp_path / "batch", "--authors", tmp_path / "who.csv", "--json")

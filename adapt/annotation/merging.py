@@ -1,0 +1,155 @@
+"""Lays a file's work beside what is stored, so that an import overwrites nothing unseen."""
+
+import hashlib
+import re
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, NamedTuple, Self
+
+from sqlite_utils import Database
+
+from adapt.annotation import versions
+from adapt.annotation.checking import annotator_name
+from adapt.annotation.items import DEFAULT_ANNOTATOR, Item
+from adapt.annotation.versions import Conflict, History, Version, Work
+from harvester.corpus.store import LISTED, as_json, transaction
+from harvester.errors import InputError
+
+Keep = Literal["stored", "file"]
+Outcome = Literal["added", "corrected", "known", "overruled"]
+
+_CONFLICTS_NAMED = 5
+_STAMP = re.compile(r"annotator = (.{1,40}?) \(export (\d{1,18})-([0-9a-f]{8})\)", re.IGNORECASE)
+
+
+def stamp(db: Database, annotator: str) -> str:
+    """What an exported item bears: whose it is, the versions that it builds on, and its export."""
+    return f"annotator = {annotator} (export {versions.newest_id(db)}-{secrets.token_hex(4)})"
+
+
+class Returned(NamedTuple):
+    """A file that is being imported."""
+
+    path: Path
+    origin: str  # the same again when the file comes back corrected
+    named: str | None  # the annotator that the user named
+    owner: str | None = None  # the annotator that it was exported for, unless its stamps are lost
+    as_of: int = 0  # the newest version when it was exported
+
+    @classmethod
+    def of(cls, path: Path, text: str, named: str | None) -> Self:
+        named = named if named is None else annotator_name(named)
+        stamps = sorted({(int(n), mark.lower(), who) for who, n, mark in _STAMP.findall(text)})
+        if not stamps:
+            place = hashlib.blake2b(bytes(path.resolve()), digest_size=4).hexdigest()
+            return cls(path, versions.FILE + place, named)
+        if len({who for *_, who in stamps}) > 1:
+            raise InputError(f"{path} joins the files of several annotators; import each by itself")
+        as_of, mark, owner = stamps[0]
+        # An editor may have spoiled a name's accents, and --annotator then stands in for it.
+        return cls(
+            path, versions.FILE + mark, named, owner if named else _owner(path, owner), as_of
+        )
+
+    @property
+    def annotator(self) -> str:
+        return self.named or self.owner or DEFAULT_ANNOTATOR
+
+
+def _owner(path: Path, written: str) -> str:
+    try:
+        return annotator_name(written)
+    except InputError:
+        raise InputError(f"the annotator's name in {path} is garbled; give --annotator") from None
+
+
+class Copy(NamedTuple):
+    """An item of a file, with what the store knows of it."""
+
+    file: Returned
+    item: Item
+    history: History
+    exported: list[Work]  # what the file holds if nobody has touched the item
+    on_page: bool  # whether anything but an import can change it
+    gold: str | None  # as JSON
+
+
+class Merge:
+    def __init__(self, db: Database, keep: Keep | None) -> None:
+        self.db, self.keep = db, keep
+        self.annotators: set[str] = set()
+        self.conflicts: list[str] = []
+
+    def copies(self, file: Returned, items: Sequence[Item]) -> dict[str, Copy]:
+        """By id, for those of the items that are still stored."""
+        self.annotators.add(file.annotator)
+        by_id = {item.id: item for item in items}
+        own = versions.histories(self.db, file.annotator, by_id)
+        owners = versions.histories(self.db, file.owner, by_id) if file.owner else own
+        rows = self.db.execute(
+            "SELECT id, drawn != 'imported', (SELECT work FROM finished WHERE id = items.id) "
+            f"FROM items WHERE id IN {LISTED} ORDER BY rowid",
+            [as_json(list(by_id))],
+        )
+        return {
+            key: Copy(file, by_id[key], own[key], _exported(file, by_id[key], owners[key]), *rest)
+            for key, *rest in rows
+        }
+
+    def take(self, copy: Copy, work: Work, line: int | None = None) -> Outcome:
+        """Stores finished work, unless the file has no news or is in conflict with the store."""
+        file, past = copy.file, copy.history
+        finished = past.verdict if past.verdict and past.verdict.state == "done" else None
+        if finished and finished.work == work:
+            return "known"
+        # The gold itself coming back must not pass for a second annotator who agrees.
+        if not (file.named or file.owner) and copy.gold == as_json(work):
+            return "known"
+        if copy.on_page:
+            brought = [version.work for version in past.line if version.origin == file.origin]
+            if brought[-1:] == [work] and self.keep != "file":
+                return "known"  # imported before, and corrected or reopened since
+            if work in brought or _has_unseen(file, past, work):
+                if self.keep is None:
+                    self.conflicts.append(f"{file.path}, line {line}" if line else str(file.path))
+                if self.keep != "file":
+                    return "overruled"
+        version = Version(versions.new_name(), "done", work, origin=file.origin, base=past.head)
+        versions.append(self.db, file.annotator, [(copy.item.id, version)])
+        return "corrected" if finished else "added"
+
+
+def _exported(file: Returned, item: Item, past: History) -> list[Work]:
+    offered: Work = item.offered.sentences
+    if file.owner is None:  # it could be from any time
+        return [offered, *(v.work for v in past.line if not v.origin.startswith(versions.FILE))]
+    return [next((v.work for v in reversed(past.line) if v.id <= file.as_of), offered)]
+
+
+def _has_unseen(file: Returned, past: History, work: Work) -> bool:
+    """Whether the annotator's work was changed elsewhere since the file last knew of it."""
+    latest = past.latest
+    if latest is None or latest.origin == file.origin:
+        return False
+    if latest.work == work and past.verdict is None:
+        return False
+    return file.owner != file.annotator or latest.id > file.as_of
+
+
+@contextmanager
+def merging(db: Database, keep: Keep | None = None) -> Iterator[Merge]:
+    """A transaction that is undone if it ends with conflicts that `keep` does not settle."""
+    with transaction(db):
+        merge = Merge(db, keep)
+        yield merge
+        if merge.conflicts:
+            places = "; ".join(list(dict.fromkeys(merge.conflicts))[:_CONFLICTS_NAMED])
+            raise Conflict(
+                f"nothing was imported: for {len(merge.conflicts):,} of the items, "
+                f"{' or '.join(sorted(merge.annotators))} has other work stored that the file "
+                f"does not build on ({places}). Add `--keep stored` to leave those as they are, "
+                "`--keep file` to replace them (the page's History can restore them), or "
+                "`--annotator NAME` if the file is someone else's"
+            )
