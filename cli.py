@@ -4,7 +4,6 @@ from importlib import import_module
 
 import typer
 
-from adapt.workspace.forgetting import erase_derived
 from harvester.commands.collect import collect_command
 from harvester.common.console import PlainErrors, own_process
 
@@ -41,8 +40,6 @@ COMMANDS = {
 
 app = typer.Typer(
     cls=PlainErrors,
-    # A harvest erases posts that it finds deleted, and must reach gold and models as well.
-    context_settings={"obj": erase_derived},
     no_args_is_help=True,
     add_completion=False,
     # Typer's own tracebacks show local variables, which may hold a post.

@@ -1,13 +1,11 @@
 """A workspace's models: their versions and cards, and which one serves each group.
 
-The database is the truth. A model's folder is complete before its row is committed, so a killed
-run leaves at most a folder that nothing points to, which the next change sweeps away.
+The database is the truth. A model's folder is on record for erasure before it is written, and
+complete before its row is committed, so a killed run leaves at most a folder that never serves.
 """
 
 import hashlib
 import json
-import re
-import shutil
 import time
 from collections.abc import Iterable
 from functools import lru_cache
@@ -23,19 +21,16 @@ from adapt.models.base import Model
 from adapt.text.documents import Task
 from classifier.model_folder import DESCRIPTION
 from harvester.common.dates import format_instant
-from harvester.corpus import store
+from harvester.corpus import derived, erasure, schema, store
 from harvester.errors import InputError, TryAgain
 from harvester.groups import Groups
-from harvester.workspace import Workspace, migrate
+from harvester.workspace import Workspace
 
 POOLED = "pooled"
 CARD = "card.md"
 # Settings: the groups of the last retraining run, and what that run was given.
 KNOWN_GROUPS, LAST_INPUTS = "retrained groups", "retrained on"
 _BASES = "base models"  # for each task, those that were chosen, the latest last
-
-# A version's folder, or the hidden one in which a killed run was writing it.
-_OURS = re.compile(r"\.?(tagger|splitter|parser)-[a-z0-9-]+@\d+(\..+\.part)?")
 
 REGISTRY = Migrations("registry")
 
@@ -64,6 +59,11 @@ def create_registry(db: Database) -> None:
             version INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
             promoted INTEGER NOT NULL
         )""")
+
+
+@REGISTRY()
+def follow_folders(db: Database) -> None:
+    schema.link_models(db)
 
 
 class Version(msgspec.Struct, frozen=True):
@@ -166,18 +166,26 @@ class Registry:
     ) -> str:
         """Stores a model as a new version, and returns its name. `trained_on` are document ids."""
         documents = set(trained_on)
+        created, facts = int(time.time()), {"kind": model.kind, **model.lineage, **facts}
+        row = [model.task, group, created, store.as_json(facts)]
+        insert = (
+            "INSERT INTO models (version, folder, task, cohort, created, facts) "
+            "VALUES (?, ?, ?, ?, ?, ?)"
+        )
+        overtaken = TryAgain("a post was erased while a model learned from it; retrain again")
         with self.workspace.open(REGISTRY) as db, store.transaction(db):
-            if store.tombstoned(db, documents):
-                raise TryAgain("a post was erased while a model learned from it; retrain again")
-            self._sweep(db)
-            created, facts = int(time.time()), {"kind": model.kind, **model.lineage, **facts}
-            number = db.execute(
-                "INSERT INTO models (task, cohort, created, facts) VALUES (?, ?, ?, ?)",
-                [model.task, group, created, store.as_json(facts)],
-            ).lastrowid
+            if erasure.kept_out(db, [(document, None) for document in documents]):
+                raise overtaken
+            number = db.execute(insert, [None, None, *row]).lastrowid
+            db.execute("DELETE FROM models WHERE version = ?", [number])  # only to take a number
+            name = _name(model.task, group, number)
+            folder = derived.record_own(db, self.folder(name), "model", documents)
+        with self.workspace.open(REGISTRY) as db, store.transaction(db):
+            if not derived.on_record(db, folder):
+                raise overtaken
+            db.execute(insert, [number, folder, *row])
             rows = [(post, number) for post in documents]
             db.conn.executemany("INSERT INTO trained_on VALUES (?, ?)", rows)
-            name = _name(model.task, group, number)
             model.save(self.folder(name))
             version = Version(name, number, model.task, group, created, promote, facts)
             (self.folder(name) / CARD).write_text(_card(version), "utf-8")
@@ -209,7 +217,6 @@ class Registry:
         raise InputError(f"no {task} is promoted for {group!r}; `harvest models` lists what is")
 
     def trained_on(self, db: Database, posts: Iterable[str]) -> list[Version]:
-        migrate(db, REGISTRY)
         query = f"SELECT version FROM trained_on WHERE post IN {store.LISTED}"
         numbers = {n for (n,) in db.execute(query, [store.as_json(list(posts))])}
         return [version for version in self._rows(db) if version.number in numbers]
@@ -227,13 +234,6 @@ class Registry:
         with self.workspace.open(REGISTRY) as db, store.transaction(db):
             learned = [v for v in self.trained_on(db, documents) if v.task == task]
             return [v.name for v in learned if db.execute(undo, [v.number]).rowcount]
-
-    def erase(self, db: Database, posts: Iterable[str]) -> None:
-        """Deletes the models that learned from these posts, inside the erasure's transaction."""
-        for version in self.trained_on(db, posts):
-            db.execute("DELETE FROM models WHERE version = ?", [version.number])
-            store.set_setting(db, LAST_INPUTS, None)  # so that the next run replaces it
-        self._sweep(db)
 
     def _named(self, db: Database, name: str) -> Version:
         for version in self._versions(db):
@@ -259,13 +259,6 @@ class Registry:
             Version(_name(task, group, n), n, task, group, at, False, msgspec.json.decode(facts))
             for n, task, group, at, facts in rows
         ]
-
-    def _sweep(self, db: Database) -> None:
-        # Only names of ours: a user may keep models of her own in this folder.
-        listed = {self.folder(version.name) for version in self._rows(db)}
-        for folder in set(self.workspace.models.glob("*@*")) - listed:
-            if _OURS.fullmatch(folder.name):
-                shutil.rmtree(folder)
 
 
 def _name(task: str, group: str, number: int) -> str:

@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from harvester.common.workers import on_cluster
-from harvester.corpus import store
+from harvester.corpus import derived, store
 from harvester.errors import InputError, TryAgain
 from harvester.intake.from_dumps import DumpHarvest
 from harvester.sources.base import Selection
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
-    from harvester.corpus.erasure import ErasureHook
     from harvester.intake.admission import Intake
     from harvester.sampling import Sample
 
@@ -47,15 +46,14 @@ class HarvestResult(msgspec.Struct, frozen=True):
     dropped: dict[str, int]
     gaps: list[object]
     erased: int  # stored earlier, and found to have been removed since
+    stale_exports: list[str]  # they hold a post that has left the corpus
     failures: list[str]
     finished_dumps: list[str]  # not read, because an earlier run had finished them
     sample: Sample
 
 
-def collect(
-    workspace: Workspace, request: Request, hook: ErasureHook | None = None
-) -> HarvestResult:
-    """Harvests into the workspace, making it if need be. `hook` erases what a post has led to."""
+def collect(workspace: Workspace, request: Request) -> HarvestResult:
+    """Harvests into the workspace, making it if need be."""
     selection, model, source = request.selection, None, None
     dumps: DumpHarvest | None = None
     with ExitStack() as stack:
@@ -85,17 +83,18 @@ def collect(
 
         db = stack.enter_context(workspace.open(create=True))
         stack.enter_context(workspace.lock("harvest"))
-        intake = Intake(workspace, db, hook=hook, author_model=model, jobs=request.jobs)
+        intake = Intake(workspace, db, author_model=model, jobs=request.jobs)
         with _recorded(intake, selection, source.name if source else "dump"):
             if dumps:
                 dumps.run(intake)
             elif source:
                 harvest_network(intake, selection, source, request.reread)
             erasure.scrub(db)
-            sample = sampling.top_up(workspace)
+            sample, stale = sampling.top_up(workspace), derived.stale_exports(db)
     return HarvestResult(
         **_account(intake),
         gaps=intake.gaps,
+        stale_exports=stale,
         failures=intake.failures,
         finished_dumps=dumps.finished_before if dumps else [],
         sample=sample,

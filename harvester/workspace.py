@@ -10,14 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harvester.corpus import store
-from harvester.corpus.key import Key, key_path, make_key, read_key
+from harvester.corpus.key import Key, key_of
+from harvester.corpus.store import BUSY_TIMEOUT_SECONDS
 from harvester.errors import InputError, TryAgain
 
 if TYPE_CHECKING:
     from sqlite_utils import Database, Migrations
-
-BUSY_TIMEOUT_SECONDS = 600
-_FINGERPRINT = "key fingerprint"
 
 
 class Workspace:
@@ -37,43 +35,29 @@ class Workspace:
 
         The result closes itself in a `with` block, and belongs to the thread that opened it.
         """
-        from sqlite_utils import Database
-
         from harvester.corpus.schema import CORPUS
 
         self._require(create)
-        db = Database(
-            sqlite3.connect(self.database, timeout=BUSY_TIMEOUT_SECONDS), execute_plugins=False
-        )
+        if self.read_only():
+            return self._open_to_read([CORPUS, *migrations])
+        db = self._connect(self.database)
         try:
-            self._configure(db)
+            if db.journal_mode != "wal":
+                # SQLite does not wait for other connections when it changes the journal mode.
+                with self.lock("set-up", wait=BUSY_TIMEOUT_SECONDS):
+                    db.enable_wal()
             migrate(db, CORPUS, *migrations)
         except BaseException:
             db.close()
             raise
         return db
 
+    def read_only(self) -> bool:
+        real = self.database.resolve()
+        return self.exists() and not all(os.access(each, os.W_OK) for each in (real, real.parent))
+
     def key(self, db: Database) -> Key:
-        """The key of this corpus. The first call binds the corpus to it, making it if need be."""
-        path = key_path()
-        if path.resolve().is_relative_to(self.path.resolve()):
-            raise InputError(
-                f"the key {path} would lie inside the workspace, where it undoes the pseudonyms "
-                "of any copy; set HARVEST_KEY_FILE to a path outside it, or use another --workspace"
-            )
-        advice = "set HARVEST_KEY_FILE to the key it was made with, or start a new --workspace"
-        with store.transaction(db):
-            expected = store.get_setting(db, _FINGERPRINT)
-            if not path.exists():
-                if expected:
-                    raise InputError(f"the key of {self.path} is not at {path}; {advice}")
-                make_key(path)
-            key = read_key(path)
-            if expected is None:
-                store.set_setting(db, _FINGERPRINT, key.fingerprint)
-            elif key.fingerprint != expected:
-                raise InputError(f"{path} is not the key of {self.path}; {advice}")
-        return key
+        return key_of(db)
 
     @contextmanager
     def lock(self, name: str, wait: float = 0) -> Iterator[None]:
@@ -81,6 +65,8 @@ class Workspace:
         from filelock import FileLock, Timeout
 
         self._require(create=False)
+        if self.read_only():
+            raise store.read_only_error(self.path)
         try:
             held = FileLock(self.path / "locks" / f"{name}.lock").acquire(timeout=wait)
         except Timeout:
@@ -101,21 +87,38 @@ class Workspace:
                 "`harvest --subreddit NAME`"
             )
 
-    def _configure(self, db: Database) -> None:
+    def _open_to_read(self, migrations: list[Migrations]) -> Database:
+        real = self.database.resolve()
+        # With no log beside it nobody is writing, and SQLite could not make the log's index.
+        mode = "mode=ro" if Path(f"{real}-wal").exists() else "immutable=1"
+        db = self._connect(f"{real.as_uri()}?{mode}")
+        if any(steps.pending(db) for steps in migrations):
+            with db as original:
+                db = self._connect("")  # a copy that has no name, and goes when it is closed
+                original.conn.backup(db.conn)
+        migrate(db, *migrations)
+        db.conn.read_only = True
+        db.execute("PRAGMA query_only = ON")
+        return db
+
+    def _connect(self, name: str | Path) -> Database:
+        from sqlite_utils import Database
+
+        connection = sqlite3.connect(
+            name, BUSY_TIMEOUT_SECONDS, factory=store.Connection, uri=isinstance(name, str)
+        )
+        connection.folder = self.path
         try:
-            journal_mode = db.journal_mode
-        except sqlite3.OperationalError:
-            raise
+            connection.execute("PRAGMA schema_version")
         except sqlite3.DatabaseError as error:
+            connection.close()
+            if isinstance(error, sqlite3.OperationalError):
+                raise
             raise InputError(
                 f"{self.database}: {error}; restore it from a backup, or use another --workspace"
             ) from error
-        if journal_mode != "wal":
-            # SQLite does not wait for other connections when it changes the journal mode.
-            with self.lock("set-up", wait=BUSY_TIMEOUT_SECONDS):
-                db.enable_wal()
-        db.execute("PRAGMA secure_delete = ON")
-        db.execute("PRAGMA foreign_keys = ON")
+        connection.executescript("PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON")
+        return Database(connection, execute_plugins=False)
 
 
 def migrate(db: Database, *migrations: Migrations) -> None:

@@ -6,9 +6,11 @@ from typing import Annotated
 import msgspec
 
 from adapt.retrain.settings import Positive, RetrainSettings
-from adapt.workspace import export, forgetting
+from adapt.workspace import export
 from harvester import collect
+from harvester.common.console import log
 from harvester.common.dates import parse_instant
+from harvester.corpus import derived, erasure
 from harvester.errors import InputError, TryAgain
 from harvester.export.shards import SHARD_SIZE, Format
 from harvester.groups import Axis, Groups
@@ -37,7 +39,9 @@ class Harvest(_Step, frozen=True):
             raise InputError(f"give dump, or else a source: one of {', '.join(SOURCES)}")
 
     def run(self, workspace: Workspace) -> None:
-        harvest = collect.collect(workspace, self._request(), forgetting.erase_derived)
+        harvest = collect.collect(workspace, self._request())
+        for folder in harvest.stale_exports:
+            log(derived.stale_warning(folder))
         if harvest.failures:
             raise TryAgain("; ".join(harvest.failures))
 
@@ -63,7 +67,8 @@ class Forget(_Step, frozen=True):
             parse_instant(self.before)
 
     def run(self, workspace: Workspace) -> None:
-        forgetting.forget(workspace, forgetting.ErasureRequest(*msgspec.structs.astuple(self)))
+        for folder in erasure.forget(workspace, *msgspec.structs.astuple(self)).stale_exports:
+            log(derived.stale_warning(folder))
 
 
 class Export(_Step, frozen=True):

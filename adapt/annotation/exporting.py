@@ -17,10 +17,10 @@ from adapt.annotation.merging import stamp
 from adapt.annotation.question_sheet import sheet_text
 from adapt.annotation.versions import History, Standing
 from harvester.common.files import atomic_file
-from harvester.corpus import exports
+from harvester.corpus import derived
 from harvester.corpus.store import as_json, transaction
 from harvester.errors import InputError
-from harvester.workspace import Workspace, migrate
+from harvester.workspace import Workspace
 
 Kind = Literal["tagger", "splitter", "parser", "questions"]
 
@@ -158,12 +158,12 @@ def _write(
                 f"{path} exists and may hold someone's work; import it and delete it, "
                 "or export to another path"
             )
-    migrate(db, exports.MIGRATIONS)
+    for kind, path in chosen.items():
+        derived.record_export(db, path, "annotation", {i.document for i in contents[kind].items})
+    db.commit()  # A kill must not leave a copy that erasure cannot name.
     for kind, path in chosen.items():
         with atomic_file(path) as staged:
             staged.write_bytes(contents[kind].text.encode())
-        posts = exports.marks({item.document for item in contents[kind].items})
-        exports.remember(db, path.resolve(), "annotation", posts)
     written = {item.id for kind in chosen for item in contents[kind].items}
     files = [ExportedFile(path, kind, len(contents[kind].items)) for kind, path in chosen.items()]
     return Exported(files, _left_out(db, written))

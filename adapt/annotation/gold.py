@@ -73,43 +73,6 @@ def _joined(pieces: list[tuple[str, Sentences]]) -> tuple[str, Sentences]:
     return " ".join(text for text, _ in pieces), tuple(moved)
 
 
-def erase_gold(db: Database, post_ids: Iterable[str]) -> int:
-    """Deletes the posts' items with every annotation and draft, and counts the items.
-
-    Deleting a post does the same by cascade, so for the count, call this first.
-    """
-    migrate(db, ANNOTATION)
-    with transaction(db):
-        rows = [(post_id,) for post_id in post_ids]
-        return db.conn.executemany("DELETE FROM items WHERE post = ?", rows).rowcount
-
-
-def outside_items(db: Database, documents: Iterable[str], authors: Iterable[str]) -> dict[str, str]:
-    """Items that are joined to no post but bear one of these names, each with its document."""
-    migrate(db, ANNOTATION)
-    listed = "IN (SELECT lower(value) FROM json_each(?))"
-    query = (
-        "SELECT id, document FROM items "
-        f"WHERE post IS NULL AND (lower(document) {listed} OR lower(author) {listed})"
-    )
-    return dict(db.execute(query, [as_json(list(documents)), as_json(list(authors))]).fetchall())
-
-
-def erase_items(db: Database, item_ids: Iterable[str]) -> None:
-    with transaction(db):
-        db.conn.executemany("DELETE FROM items WHERE id = ?", ((item,) for item in item_ids))
-
-
-def annotated_posts(db: Database) -> set[str]:
-    """The stored posts that someone has worked on: those with gold or a draft."""
-    migrate(db, ANNOTATION)
-    rows = db.execute(
-        "SELECT post FROM items JOIN versions ON item = items.id "
-        "WHERE post IS NOT NULL AND state != 'skipped'"
-    )
-    return {post_id for (post_id,) in rows}
-
-
 def gold_counts(workspace: Workspace, groups: Groups) -> list[GoldCount]:
     """A row for `all` and for each group, of every task that has gold or waiting items."""
     writer = "task, coalesce(author, document), gender, birth_year"

@@ -23,7 +23,7 @@ from adapt.corpora import read_corpus
 from adapt.corpora.reader import refuse_predictions
 from adapt.text.documents import Document, Task
 from harvester.common.files import STDIN, open_text, plain_suffix
-from harvester.corpus import store
+from harvester.corpus import erasure, store
 from harvester.errors import InputError
 from harvester.workspace import Workspace
 
@@ -230,7 +230,7 @@ def _outside(
 ) -> list[Finished]:
     ids = [document.id for document in documents]
     posts = {p.id: p for p in store.stream_posts(db, f"id IN {store.LISTED}", [store.as_json(ids)])}
-    erased = store.tombstoned(db, [*ids, *(d.author for d in documents if d.author)])
+    erased = erasure.kept_out(db, [(document.id, document.author) for document in documents])
     finished: list[Finished] = []
     for document in documents:
         post = posts.get(document.id)
@@ -243,7 +243,7 @@ def _outside(
             for item, sentences in items_of(joined, task)
             if outside.is_annotated(sentences[0], task)
         ]
-        if erased.isdisjoint((document.id, document.author)):
+        if document.id not in erased:
             finished += found
         else:
             result.erased += len(found)

@@ -2,6 +2,8 @@
 
 from sqlite_utils import Database, Migrations
 
+from harvester.corpus import schema
+
 ANNOTATION = Migrations("annotation")
 
 
@@ -55,6 +57,11 @@ def create_annotation(db: Database) -> None:
 
 
 @ANNOTATION()
+def follow_outside_documents(db: Database) -> None:
+    schema.link_gold(db)
+
+
+@ANNOTATION()
 def keep_versions(db: Database) -> None:
     db.execute("ALTER TABLE items ADD COLUMN age INTEGER")
     db.execute("UPDATE items SET age = (SELECT age FROM posts WHERE id = post)")
@@ -80,8 +87,12 @@ def keep_versions(db: Database) -> None:
     db.execute("""
         INSERT INTO versions (id, item, annotator, name, state, work)
         SELECT id, item, annotator, id, state, sentences FROM annotations""")
-    for dropped in ("VIEW gold", "VIEW open_items", "TABLE annotations"):
+    for dropped in ("VIEW gold", "VIEW open_items", "VIEW annotated_posts", "TABLE annotations"):
         db.execute(f"DROP {dropped}")
+    # Retention spares these.
+    db.execute("""
+        CREATE VIEW annotated_posts AS SELECT post FROM items JOIN versions ON item = items.id
+        WHERE post IS NOT NULL AND state != 'skipped'""")
     # Each annotator's last word on an item. A draft on top of it does not change it.
     db.execute("""
         CREATE VIEW verdicts AS

@@ -1,12 +1,13 @@
 """`harvest forget`: erasure on request, and retention."""
 
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import typer
 
-from adapt.workspace import forgetting
 from harvester.common.console import DEFAULT_WORKSPACE, JsonOption, WorkspaceOption, print_json
+from harvester.errors import InputError
 from harvester.workspace import Workspace
 
 app = typer.Typer()
@@ -35,6 +36,10 @@ def forget(
         bool, typer.Option("--include-gold", help="Erase old posts even if they are annotated.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
+    dealt_with: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Every copy of this stale export is gone. Repeatable."),
+    ] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     as_json: JsonOption = False,
 ) -> None:
@@ -44,26 +49,40 @@ def forget(
 
     Example: harvest forget --older-than 24 --dry-run
     """
-    request = forgetting.ErasureRequest(
-        tuple(post or ()), tuple(author or ()), before, older_than, include_gold, dry_run
+    from harvester.corpus import derived, erasure
+
+    corpus = Workspace(workspace)
+    if dealt_with:
+        if post or author or before or older_than is not None or dry_run:
+            raise InputError("--dealt-with stands alone; run the rest as a command of its own")
+        with corpus.open() as db:
+            derived.dealt_with(db, dealt_with)
+            stale = derived.stale_exports(db)
+        if as_json:
+            print_json({"stale_exports": stale})
+        else:
+            print(f"Noted. Stale exports left: {len(stale):,}.")
+        return
+    done = erasure.forget(
+        corpus, post or (), author or (), before, older_than, include_gold, dry_run
     )
-    erasure = forgetting.forget(Workspace(workspace), request)
-    posts = erasure.posts
     if as_json:
-        derived = msgspec.to_builtins(erasure)
-        print_json(derived.pop("posts") | derived | {"dry_run": dry_run})
+        print_json(msgspec.structs.asdict(done) | {"dry_run": dry_run})
         return
     verb = "Would erase" if dry_run else "Erased"
-    print(f"{verb} {posts.erased:,} posts, {erasure.annotated:,} of them annotated.")
-    if erasure.outside:
-        print(f"{verb} {erasure.outside:,} documents of gold that was imported from outside.")
-    elif not (posts.erased or posts.spared or dry_run):
+    if done.resumed and not dry_run:
+        print("Finished an erasure that had been cut short.")
+    if done.erased or not done.resumed:
+        print(f"{verb} {done.erased:,} posts, {done.annotated:,} of them annotated.")
+    if done.outside:
+        print(f"{verb} {done.outside:,} documents of gold that was imported from outside.")
+    elif not (done.erased or done.spared or done.resumed or dry_run):
         print("Nothing stored matches. What you named is still kept out of later harvests.")
-    if posts.spared:
-        print(f"{posts.spared:,} annotated posts are spared; --include-gold erases them too.")
-    if erasure.models:
-        print(f"{verb} the models {', '.join(erasure.models)}; `harvest retrain` makes new ones.")
-    for folder in posts.stale_exports:
-        print(f"Delete this export, or write it again, as it holds one of them: {folder}")
-    if posts.copies:
-        print(f"Other posts have the same body; --post erases them too: {' '.join(posts.copies)}")
+    if done.spared:
+        print(f"{done.spared:,} annotated posts are spared; --include-gold erases them too.")
+    if done.models:
+        print(f"{verb} the models {', '.join(done.models)}; `harvest retrain` makes new ones.")
+    for folder in done.stale_exports:
+        print(f"This export would be stale: {folder}" if dry_run else derived.stale_warning(folder))
+    if done.copies:
+        print(f"Other posts have the same body; --post erases them too: {' '.join(done.copies)}")

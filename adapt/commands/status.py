@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import typer
-from msgspec.structs import asdict, astuple
+from msgspec.structs import astuple
 
 from harvester.common.console import (
     DEFAULT_WORKSPACE,
@@ -16,6 +16,7 @@ from harvester.common.console import (
     print_table,
 )
 from harvester.common.dates import format_instant
+from harvester.corpus.derived import stale_warning
 from harvester.corpus.store import Run
 from harvester.workspace import Workspace
 
@@ -35,8 +36,7 @@ def status(workspace: WorkspaceOption = DEFAULT_WORKSPACE, as_json: JsonOption =
 
     state = read_status(Workspace(workspace))
     if as_json:
-        _, *above = state._asdict().items()
-        print_json(asdict(state.corpus) | dict(above))
+        print_json(state)
         return
     for title, columns, rows in _tables(state):
         if rows:
@@ -46,18 +46,17 @@ def status(workspace: WorkspaceOption = DEFAULT_WORKSPACE, as_json: JsonOption =
 
 
 def _tables(state: Status) -> Iterator[tuple[str, list[str], list]]:
-    corpus = state.corpus
-    yield (f"Corpus: {corpus.posts:,} posts", *corpus.grid.table())
-    yield "Dropped, over all harvests", ["reason", "posts"], list(corpus.dropped.items())
+    yield (f"Corpus: {state.posts:,} posts", *state.grid.table())
+    yield "Dropped, over all harvests", ["reason", "posts"], list(state.dropped.items())
     yield (
         "Coverage",
         ["source", "subreddit", "after", "before"],
-        list(map(astuple, corpus.coverage)),
+        list(map(astuple, state.coverage)),
     )
     yield (
         "Samples",
         ["name", "posts", "unfilled places", "erased since"],
-        [(s.name, s.posts, sum(s.shortfall.values()), s.erased) for s in corpus.samples],
+        [(s.name, s.posts, sum(s.shortfall.values()), s.erased) for s in state.samples],
     )
     yield (
         "Sentences of gold",
@@ -80,7 +79,7 @@ def _tables(state: Status) -> Iterator[tuple[str, list[str], list]]:
                 run.outcome,
                 _of(run),
             )
-            for run in corpus.runs
+            for run in state.runs
         ],
     )
 
@@ -95,13 +94,12 @@ def _of(run: Run) -> str:
 
 
 def _notices(state: Status) -> Iterator[str]:
-    corpus = state.corpus
-    if corpus.split_year:
-        yield f"`young` means born in {corpus.split_year} or later."
-    if corpus.unsettled:
-        yield f"{corpus.unsettled:,} posts are too new to be sampled or exported."
-    if corpus.first_month_kept:
-        yield f"Retention keeps out posts from before {corpus.first_month_kept}."
+    if state.split_year:
+        yield f"`young` means born in {state.split_year} or later."
+    if state.unsettled:
+        yield f"{state.unsettled:,} posts are too new to be sampled or exported."
+    if state.first_month_kept:
+        yield f"Retention keeps out posts from before {state.first_month_kept}."
     if not any(model.serving for model in state.models):
         yield "The shipped models serve every group."
     for batch in state.batches:
@@ -111,10 +109,11 @@ def _notices(state: Status) -> Iterator[str]:
             f"Round {asked.id} ({asked.purpose}): {asked.waiting:,} of {asked.questions:,} "
             "questions wait for an answer."
         )
-    for gap in corpus.gaps:
+    for gap in state.gaps:
         yield f"Gap: {gap}"
-    for export in corpus.exports:
-        if export.stale and export.present:
-            yield f"Stale export, which holds an erased post: {export.folder}"
-    if corpus.needs_scrubbing:
+    for export in state.exports:
+        if export.stale:
+            moved = "" if export.present else " It is no longer there; was it moved?"
+            yield stale_warning(export.folder) + moved
+    if state.needs_scrubbing:
         yield "An erasure was cut short; the next harvest or `harvest forget` finishes it."

@@ -14,7 +14,6 @@ from adapt.retrain.results import Retrained
 from adapt.retrain.run import retrain
 from adapt.text.documents import Document
 from adapt.workspace.export import ExportSettings, export
-from adapt.workspace.forgetting import erase_derived
 from harvester.collect import HarvestResult, Request, collect
 from harvester.common.console import log
 from harvester.corpus.key import Key
@@ -53,7 +52,7 @@ def run_demo(folder: Path) -> Demo:
 
     log("1/4 Harvesting: finding each author, anonymising, sampling")
     request = Request(Selection.of(["relationships"]), (POSTS,), reread=True)
-    harvested = collect(workspace, request, erase_derived)
+    harvested = collect(workspace, request)
     log("2/4 Exporting the balanced sample")
     exported = export(workspace, shards, ExportSettings(by="gender"))
     log("3/4 Importing gold")

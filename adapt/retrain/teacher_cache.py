@@ -1,11 +1,11 @@
-"""The file that keeps a teacher's tags between runs, and which posts they came from."""
+"""The file that keeps a teacher's tags between runs."""
 
-import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-from harvester.corpus import store
+from harvester.corpus import derived, erasure, store
+from harvester.errors import TryAgain
 from harvester.workspace import Workspace
 
 
@@ -15,31 +15,18 @@ def cache_path(workspace: Workspace) -> Path:
 
 @contextmanager
 def caching(workspace: Workspace, posts: Collection[str]) -> Iterator[None]:
-    """Wraps the labelling of these posts, so that an erasure finds them even in the midst of it."""
-    _note(workspace, posts)
-    try:
-        yield
-    finally:
-        _note(workspace, posts)
-        with workspace.open() as db:
-            erase_labels(workspace, store.tombstoned(db, posts))
+    """Wraps the labelling of these posts, so that an erasure finds them even in the midst of it.
 
-
-def erase_labels(workspace: Workspace, posts: Collection[str]) -> None:
-    """Tags lie under hashes that only the teacher can repeat, so one post takes them all along."""
-    path = cache_path(workspace)
-    if not (posts and path.exists()):
-        return
-    try:
-        with closing(sqlite3.connect(path, timeout=60)) as cache:
-            clean = {post for (post,) in cache.execute("SELECT id FROM posts")}.isdisjoint(posts)
-    except sqlite3.DatabaseError:
-        clean = False
-    if not clean:
-        path.unlink(missing_ok=True)
-
-
-def _note(workspace: Workspace, posts: Collection[str]) -> None:
-    with closing(sqlite3.connect(cache_path(workspace), timeout=60)) as cache, cache:
-        cache.execute("CREATE TABLE IF NOT EXISTS posts (id TEXT PRIMARY KEY) WITHOUT ROWID")
-        cache.executemany("INSERT OR IGNORE INTO posts VALUES (?)", ((post,) for post in posts))
+    Tags lie under hashes that only the teacher can repeat, so one post takes them all along.
+    """
+    with workspace.open() as db:
+        with store.transaction(db):
+            if len(store.stored(db, posts)) < len(set(posts)):
+                raise TryAgain("a post was erased while a model learned from it; retrain again")
+            derived.record_own(db, cache_path(workspace), "labels", posts)
+            erasures = erasure.erasures(db)
+        try:
+            yield
+        finally:
+            if erasure.erasures(db) != erasures:  # Labelling may have made the file anew.
+                derived.delete(cache_path(workspace))

@@ -18,6 +18,7 @@ from harvester.common.console import (
     print_json,
     print_table,
 )
+from harvester.corpus.derived import stale_warning
 
 if TYPE_CHECKING:
     from harvester.collect import HarvestResult
@@ -94,8 +95,7 @@ def collect_command(
     corpus = Workspace(workspace)
     is_new = not corpus.exists()
     try:
-        # What erasure must reach beyond this package comes from above, as the context's object.
-        harvest = collect(corpus, request, hook=ctx.obj)
+        harvest = collect(corpus, request)
     except KeyboardInterrupt:
         log("harvest: interrupted; what is stored stays, and the same command will do the rest")
         raise
@@ -128,6 +128,8 @@ def print_harvest(harvest: HarvestResult) -> None:
     print_table("Harvest", ["posts", "number", "share"], rows)
     if harvest.erased:
         print(f"Stored posts erased because they have left Reddit since: {harvest.erased:,}.")
+    for folder in harvest.stale_exports:
+        print(stale_warning(folder))
     for gap in harvest.gaps:
         print(f"Gap: {gap}")
     sample = harvest.sample

@@ -1,156 +1,236 @@
-"""Erases posts: from the tables, from every later harvest, and from the bytes of the files."""
+"""Erasure's one owner: from the tables, the files, every later harvest, and the disk's bytes.
+
+It knows nothing of gold, models or exports. Rows that derive from a post follow it by a cascading
+key, and files are on record in `derived`.
+"""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Collection, Sequence
+import sqlite3
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import msgspec
 
 from harvester.common.dates import parse_instant
-from harvester.corpus import exports, store
-from harvester.corpus.key import Key
+from harvester.corpus import derived, store
+from harvester.corpus.identifiers import author_ids, post_ids, reddit_id, username
+from harvester.corpus.key import Key, key_of
 from harvester.corpus.store import LISTED, as_json
 from harvester.errors import InputError, TryAgain
-from harvester.workspace import BUSY_TIMEOUT_SECONDS, Workspace
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
-# Erases what was derived from these posts. It runs inside the transaction, before they go.
-ErasureHook = Callable[["Database", Sequence[str]], object]
-
 WAIT_FOR_READERS_SECONDS = 30.0
-_SCRUBBED = "erasures scrubbed"
+_ERASURES, _SCRUBBED = "erasures", "erasures scrubbed"
 
-_STORED_ID = re.compile(r"[0-9a-f]{16}")
-_POST_ID = re.compile(r"(?:t3_)?([0-9a-z]{1,16})")
-_POST_LINK = re.compile(r"(?:/comments|/gallery|(?:^|//)(?:www\.)?redd\.it)/([0-9a-z]+)")
-_USERNAME = re.compile(r"@?([\w-]+)", re.ASCII)
-_USER_LINK = re.compile(r"(?:^|/)u(?:ser)?/([\w-]+)(?:[/?]|$)", re.ASCII)
+
+class _Opens(Protocol):
+    def open(self) -> Database: ...
 
 
 class Forgotten(msgspec.Struct, frozen=True):
     """What `forget` did, or would do in a dry run."""
 
     erased: int
+    annotated: int  # of those
+    outside: int  # documents of imported gold that are no stored post
     spared: int  # old enough for retention to erase, but annotated
-    stale_exports: list[str]  # folders that hold an erased post
+    models: list[str]  # deleted, having learned from one of them
+    stale_exports: list[str]  # all that hold an erased post, until they are dealt with
     copies: list[str]  # ids of posts, not asked for and so kept, with the same body as one erased
     first_month: str | None  # retention keeps earlier posts out
+    resumed: bool  # an earlier erasure had been cut short
+
+
+class _OutsideDocument(NamedTuple):
+    number: int
+    name: str
+    ids: set[str]  # its own
+    author_ids: set[str]
 
 
 def forget(
-    workspace: Workspace,
-    *,
+    workspace: _Opens,
     posts: Sequence[str] = (),
     authors: Sequence[str] = (),
     before: str | None = None,
     older_than: int | None = None,
-    survey: ErasureHook | None = None,
-    hook: ErasureHook | None = None,
-    spare: Callable[[Database], Collection[str]] | None = None,
+    include_gold: bool = False,
     dry_run: bool = False,
 ) -> Forgotten:
     """Erases posts by id or link, all posts of authors, or whole months, and keeps them out.
 
-    `spare` names the posts that retention leaves alone. A post or an author that is asked for by
-    name is never spared, and is kept out even if nothing of it is stored yet. `survey` is shown
-    the posts before anything is erased, in a dry run too.
+    Retention spares annotated posts unless `include_gold` is set. A post or an author that is
+    asked for by name is never spared, and is kept out even if nothing of it is stored yet.
     """
     first_month = _first_month(before, older_than)
     if not (posts or authors or first_month):
         raise InputError("say what to forget: --post, --author, --before or --older-than")
-    with workspace.open(exports.MIGRATIONS) as db:
-        names = _pseudonyms(workspace.key(db), posts, authors) if posts or authors else []
-        with store.transaction(db):
-            asked = _ids(db, f"id IN {LISTED} OR author IN {LISTED}", names, names)
+    with workspace.open() as db:
+        with store.snapshot(db) if dry_run else store.transaction(db):
+            outside = _outside(db)
+            names = _resolve(db, posts, authors, outside)
+            asked = _ids(db, f"id IN {LISTED} OR author IN {LISTED}", [*names], [*names])
+            annotated = store.annotated(db).union(*(document.ids for document in outside))
             old = _ids(db, "month < ?", first_month) - asked if first_month else set()
-            spared = old.intersection(spare(db)) if old and spare else set()
-            ids = sorted(asked | old - spared)
+            spared = set() if include_gold else old & annotated
+            ids = asked | old - spared
+            documents = _bearing(outside, names | ids)
+            files = derived.holding(db, [*names, *ids, *(d.name for d in documents)])
             result = Forgotten(
                 erased=len(ids),
+                annotated=len(ids & annotated),
+                outside=len(documents),
                 spared=len(spared),
-                stale_exports=sorted(set(exports.holding(db, ids).values())),
-                copies=sorted(_copies(db, asked).difference(ids)),
+                models=derived.models_among(db, files),
+                stale_exports=derived.stale_exports(db, files),
+                copies=sorted(_copies(db, asked) - ids),
                 first_month=first_month,
+                resumed=needs_scrubbing(db),
             )
-            if survey:
-                survey(db, ids)
             if dry_run:
                 return result
-            store.add_tombstones(db, names)
             if first_month:
                 _keep_out_before(db, first_month)
-            erase(db, ids, hook)
+            _erase(db, names | ids, ids, documents, files)
         scrub(db)
     return result
 
 
-def erase(db: Database, ids: Collection[str], hook: ErasureHook | None = None) -> int:
-    """Tombstones posts and deletes those that are stored, whose number it returns.
+def erase(db: Database, ids: Collection[str]) -> int:
+    """Erases posts by their stored ids, keeps them out, and says how many were stored.
 
     Their bytes stay in the files until `scrub`, which is called once after any number of these.
     """
     with store.transaction(db):
-        store.add_tombstones(db, ids)
-        held = sorted(store.stored(db, ids))
-        if held:
-            if hook:
-                hook(db, held)
-            exports.note_erasure(db, held)
-            # Foreign keys take them out of samples and of the posts that wait to settle.
-            db.execute(f"DELETE FROM posts WHERE id IN {LISTED}", [as_json(held)])
+        held, documents = store.stored(db, ids), _bearing(_outside(db), set(ids))
+        files = derived.holding(db, [*held, *(document.name for document in documents)])
+        _erase(db, set(ids), held, documents, files)
     return len(held)
+
+
+def _erase(
+    db: Database,
+    names: set[str],
+    posts: set[str],
+    documents: Sequence[_OutsideDocument],
+    files: list[int],
+) -> None:
+    numbers = as_json([document.number for document in documents])
+    db.execute(f"DELETE FROM outside WHERE id IN {LISTED}", [numbers])
+    # A name such as `text1` stays free for the documents of other authors that bear it too.
+    shared = _outside_names(db) if documents else set()
+    store.add_tombstones(db, names.union(*(d.ids for d in documents if d.name not in shared)))
+    if posts or documents or files:
+        remove(db, posts, files)
+
+
+def remove(db: Database, posts: Collection[str], files: list[int]) -> None:
+    """Deletes posts and outdates files, with no tombstone, and leaves the bytes to `scrub`."""
+    with store.transaction(db):
+        derived.outdate(db, files)
+        db.execute(f"DELETE FROM posts WHERE id IN {LISTED}", [as_json(list(posts))])
+        store.set_setting(db, _ERASURES, erasures(db) + 1)
+
+
+def kept_out(db: Database, documents: Collection[tuple[str, str | None]]) -> set[str]:
+    """Of documents given by name and author, the names of those that an erasure keeps out."""
+    posts, known = store.stored(db, (name for name, _ in documents)), _outside_names(db)
+    new = {(n, author) for n, author in documents if n not in posts and (author or n not in known)}
+    if not (new and db.execute("SELECT 1 FROM tombstones").fetchone()):
+        return set()  # and the key is not needed
+    key = key_of(db)
+    ids = [(name, post_ids(key, name) | _author_ids(key, author)) for name, author in new]
+    erased = store.tombstoned(db, (each for _, forms in ids for each in forms))
+    return {name for name, forms in ids if forms & erased}
 
 
 def scrub(db: Database) -> None:
     """Removes the bytes of erased posts from the files, also those that a killed run left."""
     if not needs_scrubbing(db):
         return
-    erasures = exports.erasures(db)
-    # `secure_delete` misses the copies that a row leaves behind when SQLite moves it between pages.
-    db.vacuum()
-    db.execute(f"PRAGMA busy_timeout = {WAIT_FOR_READERS_SECONDS * 1000:.0f}")
-    blocked, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    db.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_SECONDS * 1000}")
+    count = erasures(db)
+    unfinished = "the posts are erased, but their bytes stay in the database files"
+    try:
+        # `secure_delete` misses the copies that a row leaves when SQLite moves it between pages.
+        db.vacuum()
+        db.execute(f"PRAGMA busy_timeout = {WAIT_FOR_READERS_SECONDS * 1000:.0f}")
+        blocked, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    except sqlite3.OperationalError as error:
+        raise TryAgain(
+            f"{unfinished}: {error}; make room for twice the database, then run this again"
+        ) from error
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {store.BUSY_TIMEOUT_SECONDS * 1000}")
     if blocked:
         raise TryAgain(
-            "the posts are erased, but their bytes stay in the database files while another "
-            "program is in the middle of reading them; let it finish, then run this again"
+            f"{unfinished} while another program is in the middle of reading them; "
+            "let it finish, then run this again"
         )
-    store.set_setting(db, _SCRUBBED, erasures)
+    store.set_setting(db, _SCRUBBED, count)
+
+
+def erasures(db: Database) -> int:
+    """How many times posts have been erased. Work that began at a lower count may hold one."""
+    return int(store.get_setting(db, _ERASURES, 0))
 
 
 def needs_scrubbing(db: Database) -> bool:
-    return bool(exports.erasures(db) > store.get_setting(db, _SCRUBBED, 0))
+    return bool(erasures(db) > store.get_setting(db, _SCRUBBED, 0))
 
 
-def _pseudonyms(key: Key, posts: Sequence[str], authors: Sequence[str]) -> list[str]:
+def _resolve(
+    db: Database, posts: Sequence[str], authors: Sequence[str], outside: Sequence[_OutsideDocument]
+) -> set[str]:
+    """Every id that the request stands for. What Reddit could not have named must be known here."""
+    names: set[str] = set()
     # No message repeats what was typed: it names a person, and messages end up in logs.
-    names = []
-    for written in posts:
-        text = written.strip().lower()
-        found = _POST_ID.fullmatch(text) or _POST_LINK.search(text)
-        if not found:
-            raise InputError(
-                "--post takes a Reddit id, an exported id, or a link with /comments/ID in it; "
-                "open a share link (/s/...) in a browser to get that link"
-            )
-        names.append(key.post(found[1]))
-    for written in authors:
-        text = written.strip().lower().replace("\\_", "_")  # as Markdown writes it
-        found = _USERNAME.fullmatch(text) or _USER_LINK.search(text)
-        if not found:
-            raise InputError(
-                "--author takes one username or exported author id; a deleted account has "
-                "neither, so name its posts with --post"
-            )
-        names.append(key.author(found[1]))
-    as_exported = (written.strip().lower() for written in (*posts, *authors))
-    return [*names, *filter(_STORED_ID.fullmatch, as_exported)]
+    for typed, ids_of, on_reddit, refusal in (
+        (posts, post_ids, reddit_id, _NO_POST),
+        (authors, author_ids, username, _NO_AUTHOR),
+    ):
+        for written in typed:
+            ids = ids_of(key_of(db), written)
+            if not (on_reddit(written) or _bearing(outside, ids) or store.tombstoned(db, ids)):
+                raise InputError(refusal)
+            names |= ids
+    return names
+
+
+_NO_POST = (
+    "--post takes a Reddit id, an exported id, an imported document's id, or a link with "
+    "/comments/ID in it; open a share link (/s/...) in a browser to get that link"
+)
+_NO_AUTHOR = (
+    "--author takes one username, an exported author id, or an author of imported gold; a "
+    "deleted account has none of these, so name its posts with --post"
+)
+
+
+def _outside(db: Database) -> list[_OutsideDocument]:
+    rows = db.execute("SELECT id, document, author FROM outside").fetchall()
+    if not rows:
+        return []
+    key = key_of(db)
+    return [
+        _OutsideDocument(number, name, post_ids(key, name), _author_ids(key, author))
+        for number, name, author in rows
+    ]
+
+
+def _outside_names(db: Database) -> set[str]:
+    return {name for (name,) in db.execute("SELECT document FROM outside")}
+
+
+def _author_ids(key: Key, author: str | None) -> set[str]:
+    return author_ids(key, author) if author else set()
+
+
+def _bearing(outside: Sequence[_OutsideDocument], ids: set[str]) -> list[_OutsideDocument]:
+    return [d for d in outside if d.ids & ids or d.author_ids & ids]
 
 
 def _first_month(before: str | None, older_than: int | None) -> str | None:

@@ -1,17 +1,25 @@
 """The secret behind every pseudonym. It lives outside the workspace, which may be shared."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 
+from harvester.corpus import store
 from harvester.errors import InputError
 
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
 KEY_BYTES = 32
+_FINGERPRINT = "key fingerprint"
 
 
 class Key:
@@ -40,6 +48,29 @@ class Key:
     @property
     def fingerprint(self) -> str:
         return self.digest("fingerprint", size=16).hex()
+
+
+def key_of(db: Database) -> Key:
+    """The key of this corpus. The first call binds the corpus to it, making it if need be."""
+    path, folder = key_path(), store.folder(db)
+    if path.resolve().is_relative_to(folder.resolve()):
+        raise InputError(
+            f"the key {path} would lie inside the workspace, where it undoes the pseudonyms "
+            "of any copy; set HARVEST_KEY_FILE to a path outside it, or use another --workspace"
+        )
+    if not store.get_setting(db, _FINGERPRINT):
+        with store.transaction(db):
+            if not path.exists():
+                make_key(path)
+            bound = store.get_setting(db, _FINGERPRINT, read_key(path).fingerprint)
+            store.set_setting(db, _FINGERPRINT, bound)
+    advice = "set HARVEST_KEY_FILE to the key it was made with, or start a new --workspace"
+    if not path.exists():
+        raise InputError(f"the key of {folder} is not at {path}; {advice}")
+    key = read_key(path)
+    if key.fingerprint != store.get_setting(db, _FINGERPRINT):
+        raise InputError(f"{path} is not the key of {folder}; {advice}")
+    return key
 
 
 def key_path() -> Path:

@@ -1,6 +1,11 @@
 """The corpus's own tables. Change them by adding a migration, never by editing one."""
 
+import sqlite3
+from contextlib import closing, suppress
+
 from sqlite_utils import Database, Migrations
+
+from harvester.corpus import derived, store
 
 CORPUS = Migrations("corpus")
 
@@ -45,3 +50,91 @@ def create_corpus(db: Database) -> None:
             outcome TEXT NOT NULL,
             details TEXT NOT NULL
         )""")
+
+
+@CORPUS()
+def record_what_derives(db: Database) -> None:
+    # `path` counts from the workspace for its `own` files. `members` are `derived.marks`.
+    db.execute("""
+        CREATE TABLE files (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            path TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            own INTEGER NOT NULL,
+            written INTEGER,
+            stale INTEGER NOT NULL DEFAULT 0,
+            members BLOB NOT NULL
+        )""")
+    # Documents that are no stored post, under the names that they came with.
+    db.execute("""
+        CREATE TABLE outside (
+            id INTEGER PRIMARY KEY,
+            document TEXT NOT NULL,
+            author TEXT NOT NULL,
+            UNIQUE (document, author)
+        )""")
+    db.execute("CREATE VIEW annotated_posts AS SELECT NULL AS post WHERE 0")
+
+    # What commit 874de03 derived is taken over here, since an erasure may be the first to come.
+    if db["exports"].exists():
+        db.execute("""
+            INSERT INTO files (path, kind, own, written, stale, members)
+            SELECT folder, format, 0, written, stale, members FROM exports ORDER BY id""")
+        db.execute("DROP TABLE exports")
+    if (labels := store.folder(db) / "teacher-labels.db").exists():
+        posts = db.execute("SELECT id FROM posts").fetchall()
+        address = f"{labels.resolve().as_uri()}?mode=ro"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as cache:
+            posts = cache.execute("SELECT id FROM posts").fetchall()
+        derived.record_own(db, labels, "labels", (post for (post,) in posts))
+    link_models(db)
+    link_gold(db)
+
+
+def link_models(db: Database) -> None:
+    """Makes the registry's first tables follow their models' folders, once they exist."""
+    if not db["models"].exists() or "folder" in db["models"].columns_dict:
+        return
+    db.execute("ALTER TABLE models ADD folder INTEGER REFERENCES files ON DELETE CASCADE")
+    db.execute("""
+        CREATE TRIGGER erased_models_are_retrained AFTER DELETE ON models WHEN old.folder
+        BEGIN DELETE FROM settings WHERE name = 'retrained on'; END""")
+    names = db.execute("SELECT version, task || '-' || cohort || '@' || version FROM models")
+    for version, name in names.fetchall():
+        rows = db.execute("SELECT post FROM trained_on WHERE version = ?", [version]).fetchall()
+        folder = store.folder(db) / "models" / name
+        number = derived.record_own(db, folder, "model", (post for (post,) in rows))
+        db.execute("UPDATE models SET folder = ? WHERE version = ?", [number, version])
+    # A killed run left a folder under the next number, and no list of what it had learned from.
+    (last,) = db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'models'").fetchone()
+    for task in ("tagger", "splitter", "parser"):
+        for folder in store.folder(db).glob(f"models/{task}-*@{(last or 0) + 1}"):
+            rows = db.execute("SELECT id FROM posts").fetchall()
+            derived.record_own(db, folder, "draft", (post for (post,) in rows))
+            db.execute("UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'models'")
+
+
+def link_gold(db: Database) -> None:
+    """Makes the first tables of gold follow documents from outside, once they exist."""
+    if not db["items"].exists() or "outside" in db["items"].columns_dict:
+        return
+    db.execute("ALTER TABLE items ADD outside INTEGER REFERENCES outside ON DELETE CASCADE")
+    db.execute("CREATE INDEX items_from_outside ON items (outside) WHERE outside IS NOT NULL")
+    names = "new.document, coalesce(new.author, '')"
+    for name, event in (("added", "INSERT"), ("described", "UPDATE OF author")):
+        db.execute(f"""
+            CREATE TRIGGER outside_items_{name} AFTER {event} ON items WHEN new.post IS NULL BEGIN
+                INSERT INTO outside (document, author) VALUES ({names}) ON CONFLICT DO NOTHING;
+                UPDATE items SET outside = (
+                    SELECT id FROM outside WHERE (document, author) = ({names})
+                ) WHERE id = new.id;
+            END""")
+    db.execute("""
+        CREATE TRIGGER outside_items_moved AFTER UPDATE OF outside ON items
+        WHEN NOT EXISTS (SELECT 1 FROM items WHERE outside = old.outside)
+        BEGIN DELETE FROM outside WHERE id = old.outside; END""")
+    db.execute("UPDATE items SET author = author WHERE post IS NULL")
+    db.execute("DROP VIEW annotated_posts")
+    db.execute("""
+        CREATE VIEW annotated_posts AS SELECT post FROM items JOIN annotations ON item = items.id
+        WHERE post IS NOT NULL AND state != 'skipped'""")

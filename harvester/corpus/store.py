@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import hashlib
+import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from harvester.errors import InputError
+
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
+BUSY_TIMEOUT_SECONDS = 600
 # The setting that holds the oldest month that retention has left. Earlier posts stay out.
 FIRST_MONTH = "first month kept"
 # Follows IN, and takes a list of any length as one parameter, made by `as_json`.
@@ -51,9 +56,39 @@ class Run(msgspec.Struct, frozen=True):
     details: dict[str, Any]
 
 
+class Connection(sqlite3.Connection):
+    """It knows its workspace, which SQLite cannot tell if the database is a symbolic link."""
+
+    folder: Path
+    read_only = False
+
+
+def folder(db: Database) -> Path:
+    return Path(db.conn.folder)
+
+
+def read_only_error(workspace: Path) -> InputError:
+    return InputError(
+        f"the workspace {workspace} is read-only, and this writes to it (an export does too, so "
+        "that erasure can name it); get the right to write there, or work on a copy"
+    )
+
+
+@contextmanager
+def snapshot(db: Database) -> Iterator[None]:
+    """Reads one state of the corpus, while other processes go on writing."""
+    db.begin()
+    try:
+        yield
+    finally:
+        db.rollback()
+
+
 @contextmanager
 def transaction(db: Database) -> Iterator[None]:
     """Writes all or nothing, waiting for other writers. It nests."""
+    if db.conn.read_only:
+        raise read_only_error(folder(db))
     if db.conn.in_transaction:
         with db.atomic():
             yield
@@ -100,6 +135,11 @@ def stored(db: Database, ids: Iterable[str]) -> set[str]:
     """Those of the post ids that are in the corpus."""
     query = f"SELECT id FROM posts WHERE id IN {LISTED}"
     return {post_id for (post_id,) in db.execute(query, [as_json(list(ids))])}
+
+
+def annotated(db: Database) -> set[str]:
+    """The ids of the posts that someone has worked on, which a view kept with the gold lists."""
+    return {post_id for (post_id,) in db.execute("SELECT post FROM annotated_posts")}
 
 
 def settle(db: Database, ids: Iterable[str]) -> None:

@@ -136,7 +136,9 @@ class Sharder(ExitStack):
 
     def _flush(self, count: int) -> None:
         if not self._written:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
+            # Never the root: a draft that an erasure has deleted must not come back.
+            for folder in (self._root / "data", self._path.parent):
+                folder.mkdir(exist_ok=True)
             self._write = self._file.enter_context(self._opener(self._path))
         self._write(self._waiting[:count])
         del self._waiting[:count]

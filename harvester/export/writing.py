@@ -1,7 +1,5 @@
 """Streams posts from one snapshot of the corpus into a folder that appears whole or not at all."""
 
-import glob
-import shutil
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from itertools import islice
@@ -11,7 +9,7 @@ from typing import Any, NamedTuple
 from harvester import sampling
 from harvester.common.console import progress
 from harvester.common.files import atomic_folder
-from harvester.corpus import coverage, exports, store
+from harvester.corpus import coverage, derived, erasure, store
 from harvester.corpus.store import Post
 from harvester.errors import InputError, TryAgain
 from harvester.export import shards
@@ -43,42 +41,58 @@ def write_export(
     folder = folder.expanduser().resolve()
     opener = _opener(settings, annotator)
     with (
-        workspace.open(sampling.MIGRATIONS, coverage.MIGRATIONS, exports.MIGRATIONS) as db,
+        workspace.open(sampling.MIGRATIONS, coverage.MIGRATIONS) as db,
         workspace.lock("export", wait=WAIT_FOR_EXPORT_SECONDS),
+        workspace.open() as record,
+        ExitStack() as stack,
     ):
         _check_destination(folder)
         groups = _groups(workspace, settings)
-        _remove_drafts(folder)
+        derived.discard_drafts(record)
+        derived.delete_drafts(folder)
+        stack.callback(derived.discard_drafts, record)
 
         db.begin()  # Counts, rows and manifest must agree, even while a harvest goes on.
-        erasures = exports.erasures(db)
+        erasures = erasure.erasures(db)
+
+        def refuse_if_overtaken() -> None:
+            if erasure.erasures(record) != erasures:
+                raise TryAgain("posts were erased during the export; run it again")
+
         sample = None if settings.sample is None else sampling.describe(db, settings.sample)
-        selection = (sampling.IN_SAMPLE, [sample.name]) if sample else ("settled", [])
-        total = db["posts"].count_where(*selection)
+        where, params = (sampling.IN_SAMPLE, [sample.name]) if sample else ("settled", [])
+        total = db["posts"].count_where(where, params)
         if not total:
             raise InputError(
                 f"the sample {sample.name!r} is empty; harvest more, or export --all"
                 if sample
                 else "the corpus has no settled posts; harvest some first"
             )
+        ids = (post for (post,) in db.execute(f"SELECT id FROM posts WHERE {where}", params))
+        with store.transaction(record):
+            refuse_if_overtaken()
+            number = derived.record_export(record, folder, settings.format, ids, draft=True)
         with atomic_folder(folder) as draft:
-            with progress("Exporting", total) as advance:
-                posts = store.stream_posts(db, *selection)
-                written, members = _write_shards(draft, posts, settings, groups, opener, advance)
-            models = annotator.models if annotator else {}
-            manifest = describe_export(
-                db, settings, selection, written, sample, groups.bands, models
-            )
-            write_manifest(draft, manifest)
+            try:
+                with progress("Exporting", total) as advance:
+                    posts = store.stream_posts(db, where, params)
+                    written = _write_shards(draft, posts, settings, groups, opener, advance)
+                models = annotator.models if annotator else {}
+                manifest = describe_export(
+                    db, settings, (where, params), written, sample, groups.bands, models
+                )
+                write_manifest(draft, manifest)
+            except FileNotFoundError:  # An erasure deletes the draft.
+                refuse_if_overtaken()
+                raise
             db.rollback()
-
             _check_destination(folder)
-            # Recorded before it appears: a kill must not leave an export that erasure cannot name.
-            with store.transaction(db):
-                if exports.erasures(db) != erasures:
-                    raise TryAgain("posts were erased during the export; run it again")
-                number = exports.remember(db, folder, settings.format, members)
-        exports.drop_replaced(db, folder, number)
+            replaces = bool(files_of_export(folder))
+            with store.transaction(record):
+                refuse_if_overtaken()
+                derived.publish(record, number)
+        if replaces:
+            derived.drop_replaced(record, number)
     return manifest
 
 
@@ -89,9 +103,9 @@ def _write_shards(
     groups: Groups,
     opener: shards.Opener,
     advance: Callable[[float], None],
-) -> tuple[list[shards.Shard], bytearray]:
+) -> list[shards.Shard]:
     sharders: dict[str | None, shards.Sharder] = {}
-    members, posts = bytearray(), iter(posts)
+    posts = iter(posts)
     with ExitStack() as stack:
         while batch := list(islice(posts, shards.BATCH)):
             for group, its_posts in _by_group(batch, settings.by, groups).items():
@@ -100,10 +114,9 @@ def _write_shards(
                         shards.Sharder(draft, group, settings.format, opener, settings.shard_size)
                     )
                 sharders[group].add(its_posts)
-            members += exports.marks(post.id for post in batch)
             advance(len(batch))
         written = [shard for sharder in sharders.values() for shard in sharder.finish()]
-    return sorted(written, key=lambda shard: shard.path), members
+    return sorted(written, key=lambda shard: shard.path)
 
 
 def _by_group(posts: list[Post], by: Axis | None, groups: Groups) -> dict[str | None, list[Post]]:
@@ -152,9 +165,3 @@ def _check_destination(folder: Path) -> None:
                 f"{folder} holds {path.relative_to(folder)}, which no export wrote; "
                 "name a new or empty folder"
             )
-
-
-def _remove_drafts(folder: Path) -> None:
-    """A killed export leaves posts in a hidden folder, where no erasure would look for them."""
-    for draft in folder.parent.glob(f".{glob.escape(folder.name)}.????????.part"):
-        shutil.rmtree(draft, ignore_errors=True)

@@ -37,7 +37,6 @@ class Intake:
         workspace: Workspace,
         db: Database,
         *,
-        hook: erasure.ErasureHook | None = None,
         author_model: AuthorModel | None = None,
         jobs: int | None = 1,
     ) -> None:
@@ -49,7 +48,6 @@ class Intake:
         self.gaps: list[object] = []
         self.failures: list[str] = []
         self.jobs = jobs
-        self._hook = hook
         self.author_model = author_model
         self._workers_started = False
 
@@ -79,7 +77,7 @@ class Intake:
     def erase(self, ids: Collection[str]) -> None:
         """Keeps out posts that are gone from Reddit, and deletes those that are stored."""
         if ids:
-            self.erased += erasure.erase(self.db, ids, self._hook)
+            self.erased += erasure.erase(self.db, ids)
 
     def _screen(
         self, posts: Sequence[AnyPost], marks: Sequence[Marks], removed: Sequence[str]

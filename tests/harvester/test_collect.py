@@ -6,7 +6,6 @@ import re
 
 import pytest
 
-from harvester.collect import Request, collect
 from harvester.common.files import zstd
 from harvester.corpus import store
 from harvester.corpus.erasure import forget
@@ -144,14 +143,6 @@ def test_a_post_marked_removed_in_any_record_stays_out(run, corpus, order):
         run([version])
     assert rows(corpus) == []
     assert b"marmalade" not in all_bytes(corpus)
-
-
-def test_what_was_derived_from_a_removed_post_is_erased_too(tmp_path, corpus):
-    erased = []
-    for record in post(1), post(1, removed_by_category="deleted"):
-        request = Request(Selection.of(["relationships"]), (write(tmp_path / "d", [record]),))
-        result = collect(Workspace(corpus), request, hook=lambda db, ids: erased.extend(ids))
-    assert result.erased == len(erased) == 1
 
 
 def test_a_forgotten_post_stays_out_when_the_dump_is_read_again(run, corpus):

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from adapt.workspace.overview import overview
+from adapt.workspace.status import status as overview
 from harvester.corpus import erasure, store
 from harvester.corpus.erasure import forget
 from harvester.errors import InputError, TryAgain
@@ -89,13 +89,10 @@ def test_a_post_can_be_forgotten_before_it_is_harvested(workspace, read):
     assert read([post(9, NOVEMBER)]) == 0
 
 
-def test_retention_spares_what_it_is_told_to_and_is_not_undone_by_a_dump(workspace, read):
-    annotated = {stored_id(workspace, 0)}
-    result = forget(workspace, before="2024-01", spare=lambda db: annotated)
-    assert (result.erased, result.spared, left(workspace)) == (1, 1, [0, 2, 3])
+def test_retention_is_not_undone_by_a_dump(workspace, read):
+    assert (forget(workspace, before="2024-01").erased, left(workspace)) == (2, [2, 3])
     forget(workspace, before="2020-01")
     assert read([*ROWS, post(4, NOVEMBER)]) == 0
-    assert forget(workspace, posts=["zq00000"], spare=lambda db: annotated).erased == 1
 
 
 def test_older_than_counts_whole_months_back_from_this_one(workspace):
@@ -128,23 +125,9 @@ def test_a_copy_of_the_text_is_pointed_out(workspace, read):
 
 
 def test_a_dry_run_changes_nothing(workspace, read):
-    shown = []
-    request = {"authors": ["Twice_Posted"], "before": "2024-02", "dry_run": True}
-    result = forget(workspace, **request, survey=lambda db, ids: shown.extend(ids))
-    assert (result.erased, len(shown), left(workspace)) == (4, 4, [0, 1, 2, 3])
+    result = forget(workspace, authors=["Twice_Posted"], before="2024-02", dry_run=True)
+    assert (result.erased, left(workspace)) == (4, [0, 1, 2, 3])
     assert read([post(4, NOVEMBER, author="Twice_Posted")]) == 1
-
-
-def test_the_hook_runs_first_and_in_the_same_transaction(workspace):
-    def hook(db, ids):
-        assert store.stored(db, ids) == {stored_id(workspace, 2)}
-        store.set_setting(db, "hooked", True)
-        raise OSError("No space left on device")
-
-    with pytest.raises(OSError):
-        forget(workspace, posts=["zq00002"], hook=hook)
-    with workspace.open() as db:
-        assert (db["posts"].count, store.get_setting(db, "hooked")) == (4, None)
 
 
 def test_a_reader_that_blocks_the_scrub_is_reported_and_the_next_run_finishes_it(

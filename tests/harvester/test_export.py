@@ -6,8 +6,8 @@ import pytest
 from msgspec.structs import astuple
 
 from adapt.corpora import read_corpus
-from adapt.workspace.overview import overview
-from harvester.corpus import erasure, exports
+from adapt.workspace.status import status as overview
+from harvester.corpus import erasure
 from harvester.errors import TryAgain
 from harvester.export import shards, writing
 from harvester.export.manifest import ExportSettings
@@ -188,7 +188,7 @@ def test_a_failed_export_leaves_the_earlier_one_as_it_was(export, workspace, out
 
 def test_an_export_that_an_erasure_overtakes_is_discarded(workspace, out):
     def erase_meanwhile(posts):
-        with workspace.open(exports.MIGRATIONS) as db:
+        with workspace.open() as db:
             erasure.erase(db, [posts[0].id])
         return ""
 

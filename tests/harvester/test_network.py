@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from adapt.workspace.overview import overview
+from adapt.workspace.status import status as overview
 from harvester.corpus.coverage import iso
 from harvester.errors import InputError
 from harvester.intake import from_network as network

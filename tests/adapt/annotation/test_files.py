@@ -175,9 +175,7 @@ def test_erasure_reaches_gold_and_names_the_export(workspace, annotate, tags):
     edit(tags, all_nouns)
     annotate("import", tags)
     item = next(item for item in drawn(workspace) if item.task == "tagger")
-    with workspace.open() as db:
-        assert item.post in gold.annotated_posts(db)
-    # With no hook, as when a harvest finds that the post has been deleted.
+    assert forget(workspace, posts=[item.post], dry_run=True).annotated == 1
     assert str(tags) in forget(workspace, posts=[item.post]).stale_exports
     assert annotate("import", tags, "--json").json["erased"] >= 1
     assert item.post not in {document.id for document in gold.load_gold(workspace, "tagger")}
@@ -186,12 +184,12 @@ def test_erasure_reaches_gold_and_names_the_export(workspace, annotate, tags):
     assert item.post.encode() not in stored
 
 
-def test_erase_gold_takes_items_and_drafts_and_closes_their_batch(workspace):
+def test_erasure_takes_items_and_drafts_and_closes_their_batch(workspace):
     items = drawn(workspace)
     save(workspace, items[0], "draft", items[0].offered.sentences)
     with gold.open_gold(workspace) as db:
         assert [batch.waiting for batch in gold.open_batches(db)] == [len(items)]
-        assert gold.erase_gold(db, {item.post for item in items}) == len(items)
+        forget(workspace, posts=[item.post for item in items])
         assert gold.open_batches(db) == []
         assert db.table("versions").count == 0
 

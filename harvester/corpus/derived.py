@@ -1,0 +1,164 @@
+"""The record of every file and folder that derives from posts, made before its first byte.
+
+An erasure deletes those that are the workspace's own, such as models and caches. Exports are the
+user's: it marks them stale, and they are named until she says that they are dealt with.
+"""
+
+from __future__ import annotations
+
+import glob
+import hashlib
+import os
+import shutil
+import time
+from array import array
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from harvester.corpus import store
+from harvester.errors import InputError
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+
+class PastExport(msgspec.Struct, frozen=True):
+    folder: str
+    written: int
+    format: str
+    posts: int
+    stale: bool  # it holds a post that has since been erased, withdrawn or mended
+    present: bool  # its folder is still where it was written
+
+
+def marks(documents: Iterable[str]) -> bytes:
+    """Eight bytes a document that recognise its id without holding it."""
+    return b"".join(hashlib.blake2b(name.encode(), digest_size=8).digest() for name in documents)
+
+
+def record_own(db: Database, path: Path, kind: str, documents: Iterable[str]) -> int:
+    """Records a file or folder in the workspace, which goes when one of these documents does.
+
+    Rows that describe it go too, if they reference the returned `files.id` ON DELETE CASCADE.
+    """
+    return _record(db, path.relative_to(store.folder(db)).as_posix(), kind, documents, own=True)
+
+
+def record_export(
+    db: Database, path: Path, file_format: str, documents: Iterable[str], draft: bool = False
+) -> int:
+    """Records a copy for the user. A `draft` is the workspace's to delete until `publish`."""
+    return _record(db, str(path.resolve()), file_format, documents, own=False, draft=draft)
+
+
+def _record(
+    db: Database, path: str, kind: str, documents: Iterable[str], own: bool, draft: bool = False
+) -> int:
+    with store.transaction(db):
+        cursor = db.execute(
+            "INSERT INTO files (path, kind, own, written, members) VALUES (?, ?, ?, ?, ?)",
+            [path, kind, own, None if draft else int(time.time()), marks(documents)],
+        )
+    return int(cursor.lastrowid or 0)
+
+
+def publish(db: Database, number: int) -> None:
+    with store.transaction(db):
+        db.execute("UPDATE files SET written = ? WHERE id = ?", [int(time.time()), number])
+
+
+def on_record(db: Database, number: int) -> bool:
+    return db.execute("SELECT 1 FROM files WHERE id = ?", [number]).fetchone() is not None
+
+
+def drop_replaced(db: Database, number: int) -> None:
+    """Strikes off the export that this one overwrote. Any before that one had been moved away."""
+    with store.transaction(db):
+        db.execute(
+            "DELETE FROM files WHERE id = (SELECT max(id) FROM files "
+            "WHERE id < ?1 AND path = (SELECT path FROM files WHERE id = ?1))",
+            [number],
+        )
+
+
+def holding(db: Database, documents: Iterable[str]) -> list[int]:
+    """The numbers of the files that hold any of these documents."""
+    wanted = set(array("q", marks(documents)))
+    rows = db.execute("SELECT id, members FROM files") if wanted else ()
+    return [n for n, members in rows if not wanted.isdisjoint(memoryview(members).cast("q"))]
+
+
+def outdate(db: Database, numbers: list[int]) -> None:
+    """Deletes those that are ours or were never finished, and marks the others stale."""
+    where, params = f"id IN {store.LISTED}", [store.as_json(numbers)]
+    with store.transaction(db):
+        # The bytes first: a record that outlives its file is harmless, but not the reverse.
+        for path, own in db.execute(f"SELECT path, own FROM files WHERE {where}", params):
+            delete_drafts(store.folder(db) / path)
+            if own:
+                delete(store.folder(db) / path)
+        db.execute(f"DELETE FROM files WHERE {where} AND (own OR written IS NULL)", params)
+        db.execute(f"UPDATE files SET stale = 1 WHERE {where}", params)
+
+
+def discard_drafts(db: Database) -> None:
+    """Clears up after exports that failed or were killed. None may be running."""
+    outdate(db, [n for (n,) in db.execute("SELECT id FROM files WHERE written IS NULL")])
+
+
+def delete_drafts(path: Path) -> None:
+    """Deletes the hidden folders in which killed runs were writing this path."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.????????.part"):
+        delete(draft)
+
+
+def delete(path: Path) -> None:
+    real = path.resolve()
+    if real.is_dir():
+        shutil.rmtree(real)
+    for file in (real, path, Path(f"{real}-journal")):
+        file.unlink(missing_ok=True)
+
+
+def models_among(db: Database, numbers: list[int]) -> list[str]:
+    query = f"SELECT path FROM files WHERE kind = 'model' AND id IN {store.LISTED} ORDER BY id"
+    return [Path(path).name for (path,) in db.execute(query, [store.as_json(numbers)])]
+
+
+def past_exports(db: Database) -> list[PastExport]:
+    rows = db.execute(
+        "SELECT path, written, kind, length(members) / 8, stale FROM files "
+        "WHERE NOT own AND written ORDER BY id"
+    )
+    return [PastExport(*row[:4], bool(row[4]), os.access(row[0], os.F_OK)) for row in rows]
+
+
+def stale_exports(db: Database, also: Iterable[int] = ()) -> list[str]:
+    """The paths of the exports that are stale, or are about to be."""
+    query = (
+        f"SELECT DISTINCT path FROM files WHERE NOT own AND written "
+        f"AND (stale OR id IN {store.LISTED}) ORDER BY path"
+    )
+    return [path for (path,) in db.execute(query, [store.as_json(list(also))])]
+
+
+def stale_warning(path: str) -> str:
+    return (
+        f"Stale export, which holds text that has left the corpus: {path}. Write it again, or "
+        "delete every copy and say so with `harvest forget --dealt-with PATH`."
+    )
+
+
+def dealt_with(db: Database, paths: Iterable[Path]) -> None:
+    """Takes the user's word that these stale exports are deleted, wherever they had got to."""
+    with store.transaction(db):
+        for path in paths:
+            forms = [str(path), str(path.expanduser().resolve())]
+            if not db.execute("DELETE FROM files WHERE stale AND path IN (?, ?)", forms).rowcount:
+                raise InputError(
+                    f"no stale export was written to {path}; give the path that `harvest status` "
+                    "shows, even if the export has moved since"
+                )
