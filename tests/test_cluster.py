@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from adapt.experiments import writing
+from adapt.comparison import pages
 from harvester.common.workers import on_cluster, spread
 from harvester.corpus.key import key_path, read_key
 from harvester.errors import TryAgain
@@ -132,7 +132,7 @@ def test_a_harvest_that_loses_a_worker_equals_a_local_one(
 def test_an_experiment_that_loses_a_worker_equals_a_local_one(
     harvest, cluster, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(writing, "_charts", lambda *_: [])
+    monkeypatch.setattr(pages, "_charts", lambda *_: [])
     source = invented.conllu(tmp_path / "news.conllu", 12, 4, described=False)
     target = invented.conllu(tmp_path / "talk.conllu", extra=lambda gender: ("like", "UH"))
     command = ["experiment", "amount", "--source", source, "--target", target, "--task", "tagger"]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from adapt.commands.options import AuthorsOption, BandsOption, JobsOption
+from adapt.commands.options import AgesOption, AuthorsOption, BandsOption, JobsOption
 from adapt.experiments.settings import ExperimentSettings, Extent, Name
 from harvester.common.console import (
     DEFAULT_WORKSPACE,
@@ -16,13 +16,12 @@ from harvester.common.console import (
     SeedOption,
     WorkspaceOption,
     print_json,
-    print_table,
 )
 from harvester.common.workers import on_cluster
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
-    from adapt.experiments.results import Results
+    from adapt.experiments.run import Results
 
 app = typer.Typer()
 
@@ -81,6 +80,7 @@ def experiment(
     epochs: Annotated[int | None, _of_grid("For bilstm-crf: passes over the data.", min=1)] = None,
     authors: AuthorsOption = None,
     bands: BandsOption = None,
+    ages: AgesOption = None,
     seed: SeedOption = 0,
     jobs: JobsOption = None,
     cluster: ClusterOption = None,
@@ -113,6 +113,7 @@ def experiment(
         seed=seed,
         authors=authors,
         bands=bands,
+        ages=ages,
         neural={option: value for option, value in neural.items() if value},
     )
     with on_cluster(cluster):
@@ -128,15 +129,13 @@ def _names(given: list[str] | None) -> tuple[Any, ...]:
 
 
 def _show(results: Results, out: Path) -> None:
-    from adapt.experiments.writing import REPORT, PrintedTable
+    from adapt.experiments.run import REPORT
 
     for section in results.sections:
         for table in section.tables:
             if table.answer:
                 print(f"{table.title} {table.answer}")
             else:
-                sheet = PrintedTable.of(table)
-                title = f"{section.heading}. {table.title}"
-                print_table(title, sheet.header, [[c.text for c in row] for row in sheet.rows])
+                table.print(f"{section.heading}. ")
         print()
     print(*results.notes, f"Report: {out / REPORT}", sep="\n")

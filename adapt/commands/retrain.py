@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from adapt.commands.options import BandsOption, JobsOption
+from adapt.commands.options import AgesOption, BandsOption, JobsOption
 from adapt.retrain.settings import RetrainSettings
 from harvester.common.console import (
     DEFAULT_WORKSPACE,
@@ -16,14 +16,13 @@ from harvester.common.console import (
     JsonOption,
     WorkspaceOption,
     print_json,
-    print_table,
 )
 from harvester.common.workers import on_cluster
 from harvester.errors import InputError
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
-    from adapt.retrain.results import Retrained, TaskResult
+    from adapt.retrain.results import Retrained
 
 app = typer.Typer()
 _DEFAULT = RetrainSettings()
@@ -42,6 +41,7 @@ def retrain(
         typer.Option(metavar="AXIS", show_default="gender, age", help="Or crossed. Repeatable."),
     ] = None,
     bands: BandsOption = None,
+    ages: AgesOption = None,
     split_year: Annotated[
         int | None,
         typer.Option(show_default="the median", help="The first birth year of young, set once."),
@@ -76,7 +76,8 @@ def retrain(
         int, typer.Option(min=2, max=100, help="Runs of each; 2 or more.")
     ] = _DEFAULT.seeds,
     min_sentences: Annotated[
-        int, typer.Option(min=1, help="A group with less gold to adapt on falls back to pooled.")
+        int,
+        typer.Option(min=1, help="A group with less gold to adapt on gets no model of its own."),
     ] = _DEFAULT.min_sentences,
     max_sentences: Annotated[
         int, typer.Option(min=1, help="The most gold that one model learns from.")
@@ -106,6 +107,7 @@ def retrain(
         tasks=named.tasks,
         by=named.by,
         bands=bands,
+        ages=ages,
         split_year=split_year,
         strategy=strategy,
         source=tuple(source or ()),
@@ -129,32 +131,17 @@ def print_retraining(result: Retrained) -> None:
     if not result.changed:
         print("Nothing has changed since the last run, so nothing was done. --force runs anyway.")
         return
+    from adapt.retrain import report
+
+    for who, why in report.opening(result):
+        print(f"{who}\n  {why}")
+    print(f"\n{report.TERMS}\n")
     for task in result.tasks:
-        _print_task(task)
-    if result.unknown_words:
-        rows = [(name, f"{rate:.1%}") for name, rate in result.unknown_words.items()]
-        print_table("Words that the base tagger never saw", ["group", "share"], rows)
+        for table in task.questions:
+            print(f"{task.task.capitalize()}: {table.title}\n  {table.answer}")
+        print()
+        report.score_table(task).print()
+    report.unknown_table(result).print()
     if result.queued_batch:
         print(f"Batch {result.queued_batch} waits for you in `harvest serve`.")
     print(f"Promoted: {', '.join(result.promoted) or 'nothing'}.\nReport: {result.report}")
-
-
-def _print_task(task: TaskResult) -> None:
-    columns = task.columns
-    if columns:
-        rows = [
-            [
-                row.group,
-                row.test_authors,
-                *(f"{100 * row.scores[c].value:.2f}" if c in row.scores else "" for c in columns),
-            ]
-            for row in task.groups
-        ]
-        title = f"{task.task.capitalize()}: {task.metric} on test authors"
-        print_table(title, ["group", "authors", *columns], rows)
-    print(f"{task.task.capitalize()}: {task.finding}")
-    if any(decision.verdict == "within the luck of seeds" for decision in task.decisions):
-        print("A gain was held back, as seeds differ by as much; more --seeds may settle it.")
-    if task.control_sentences and task.falling_back:
-        print(f"Too little gold for a model of their own: {', '.join(task.falling_back)}.")
-    print()

@@ -2,8 +2,10 @@
 
 import base64
 import io
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable
 
+import msgspec
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Plot
@@ -15,7 +17,29 @@ from harvester.sampling import Grid
 # Grey for the baseline, then Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#7a7f87", "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000")
 MARKERS = "osD^vPX*"
-WIDTH = 8.5  # inches
+WIDTH, PANEL_HEIGHT = 8.5, 2.6  # inches
+LETTERS = 70  # of labels that fit across the plot without a slant
+
+Series = dict[str, dict[str | int, Figure]]  # by name, a figure at each size or category
+
+
+class Chart(msgspec.Struct, frozen=True):
+    """Small panels on shared axes, with a dot and an interval for each figure."""
+
+    name: str
+    title: str
+    y: str
+    panels: dict[str, Series]
+    x: str = ""
+    differences: bool = False
+
+
+def panels(dots: Iterable[tuple[str, str, str | int, Figure]]) -> dict[str, Series]:
+    """From each dot's panel, series, place along the bottom, and figure."""
+    found: dict[str, Series] = {}
+    for panel, series, place, figure in dots:
+        found.setdefault(panel, {}).setdefault(series, {})[place] = figure
+    return found
 
 
 def new_plot(height: float = 3.2) -> tuple[Plot, Axes]:
@@ -31,14 +55,11 @@ def styled(axes: Axes) -> Axes:
 
 
 def add_legend(plot: Plot, columns: int = 6) -> None:
-    plot.legend(
-        loc="outside upper left",
-        ncols=columns,
-        frameon=False,
-        handletextpad=0.1,
-        columnspacing=0.8,
-        fontsize=9.5,
-    )
+    """With one entry for each label, however many panels have it."""
+    drawn = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in plot.axes)
+    entries = {label: handle for pairs in drawn for handle, label in pairs}
+    spacing = {"handletextpad": 0.3, "columnspacing": 0.9, "fontsize": 9, "frameon": False}
+    plot.legend(entries.values(), entries, loc="outside upper left", ncols=columns, **spacing)
 
 
 def as_data_url(plot: Plot) -> str:
@@ -48,27 +69,56 @@ def as_data_url(plot: Plot) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
 
 
-def intervals(
-    series: Mapping[str, Mapping[str, Figure]], label: str, *, zero: bool = False
-) -> Plot:
-    """A dot with its interval, in points, for each series in each category along the bottom."""
-    plot, axes = new_plot()
-    categories = list(dict.fromkeys(name for figures in series.values() for name in figures))
-    for number, (name, figures) in enumerate(series.items()):
-        shift = (number - (len(series) - 1) / 2) * min(0.7 / len(series), 0.15)
-        places = [categories.index(category) + shift for category in figures]
-        value, low, high = (
-            100 * np.array([(f.value, f.low, f.high) for f in figures.values()], float).T
-        )
-        style = number % len(COLOURS)
-        axes.vlines(places, low, high, color=COLOURS[style], linewidth=1.5)
-        axes.plot(places, value, MARKERS[style], color=COLOURS[style], label=name)
-    if zero:
-        axes.axhline(0, color="black", linewidth=0.8)
-    axes.set_xticks(range(len(categories)), categories, rotation=30 if len(categories) > 6 else 0)
-    axes.set(ylabel=label, xlim=(-0.5, len(categories) - 0.5))
-    add_legend(plot)
+def draw(chart: Chart) -> Plot:
+    count = len(chart.panels)
+    columns = 2 if count == 4 else min(count, 3)
+    rows = math.ceil(count / columns)
+    plot = Plot(figsize=(WIDTH, 0.7 + PANEL_HEIGHT * rows), layout="constrained")
+    names = list(dict.fromkeys(name for series in chart.panels.values() for name in series))
+    first = None
+    for number, (title, series) in enumerate(chart.panels.items()):
+        axes = styled(plot.add_subplot(rows, columns, number + 1, sharey=first))
+        first = first or axes
+        axes.set_title(_literal(title), fontsize=10)
+        lowest, leftmost = number + columns >= count, not number % columns
+        axes.set(xlabel=chart.x if lowest else None, ylabel=chart.y if leftmost else None)
+        if chart.differences:
+            axes.axhline(0, color="black", linewidth=0.8)
+        _draw_series(axes, series, names, LETTERS // columns)
+    add_legend(plot, 6 if sum(map(len, names)) < 1.2 * LETTERS else 3)
     return plot
+
+
+def _draw_series(axes: Axes, series: Series, names: list[str], letters: int) -> None:
+    """Sizes are spaced evenly, since a grid grows by multiples and may start at none."""
+    steps = list(dict.fromkeys(step for figures in series.values() for step in figures))
+    joined = isinstance(steps[0], int)
+    spacing = 0.04 if joined else min(0.7 / len(series), 0.15)
+    for number, (name, figures) in enumerate(series.items()):
+        shift = (number - (len(series) - 1) / 2) * spacing
+        places = np.array([steps.index(step) + shift for step in figures])
+        value, low, high = (
+            100 * np.array([*map(msgspec.structs.astuple, figures.values())], float).T
+        )
+        style = names.index(name) % len(COLOURS)
+        colour, shape, unbounded = COLOURS[style], MARKERS[style] + "-" * joined, np.isnan(low)
+        axes.vlines(places, low, high, color=colour, linewidth=1.3)
+        # Nothing bounds the figure of a single author, so it gets a line from edge to edge, no dot.
+        for place in places[unbounded]:
+            axes.axvline(place, color="#b0b5bc", linestyle=":", label="one author: unknown")
+        value[unbounded] = np.nan
+        axes.plot(places, value, shape, color=colour, markersize=5, label=_literal(name))
+    labels = [f"{step:,}" if isinstance(step, int) else _literal(step) for step in steps]
+    axes.set_xticks(range(len(steps)), labels)
+    if sum(map(len, labels)) > letters:
+        for label in axes.get_xticklabels():
+            label.set(rotation=25, ha="right")
+    axes.set_xlim(-0.5, len(steps) - 0.5)
+
+
+def _literal(text: str) -> str:
+    """Matplotlib reads mathematics between dollar signs."""
+    return text.replace("$", r"\$")
 
 
 def sample_grid(grid: Grid) -> Plot:

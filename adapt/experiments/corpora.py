@@ -1,5 +1,7 @@
 """An experiment's corpora: read once, then narrowed and divided for each task."""
 
+import math
+import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
@@ -9,19 +11,28 @@ from msgspec.structs import replace
 
 from adapt.annotation.gold import load_gold
 from adapt.annotation.parts import part_of
-from adapt.corpora import read_corpus
+from adapt.comparison.inference import MIN_AUTHORS
+from adapt.corpora import read_corpus, switchboard
 from adapt.corpora.authors import with_authors
 from adapt.corpora.summary import corpus_groups
-from adapt.experiments.division import divide
 from adapt.experiments.settings import ExperimentSettings
 from adapt.scoring.universal import has_universal_tags
-from adapt.text.documents import Document, Sentence, Task, draw_sentences, fingerprint
+from adapt.text.documents import (
+    Document,
+    Sentence,
+    Task,
+    count_sentences,
+    draw_sentences,
+    fingerprint,
+    in_runs,
+)
 from harvester.errors import InputError
 from harvester.groups import Groups
 from harvester.sampling import frozen_groups
 from harvester.workspace import Workspace
 
 MAX_TREE_WORDS = 40
+PASSAGES = 100
 _ANNOTATED: dict[Task, tuple[str, Callable[[Sentence], object]]] = {
     "tagger": ("tagged sentences", lambda s: s.tags),
     "splitter": ("sentences", lambda s: True),
@@ -114,10 +125,9 @@ class Library:
                 f"{name} keeps only the words of its sentences or utterances, not the text "
                 "around their boundaries (--task splitter uses it anyway)"
             )
-        if name in self._paths or settings.bands:
-            groups = corpus_groups(documents, settings.bands)
-        else:
-            groups = frozen_groups(self._workspace)
+        groups = Groups.chosen(settings.bands, settings.ages) or (
+            corpus_groups(documents) if name in self._paths else frozen_groups(self._workspace)
+        )
         train, test, how = divide(documents, share, groups, settings.seed)
         if share < 1 and not train:
             raise Unsupported(f"{name} has too few sentences to divide")
@@ -153,3 +163,47 @@ class Library:
     def _unused(self, stem: str) -> str:
         names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
         return next(name for name in names if name not in self._paths)
+
+
+def divide(
+    documents: Sequence[Document], share: float, groups: Groups, seed: int
+) -> tuple[list[Document], list[Document], str]:
+    """Training and test documents with no author in common, and how they were divided.
+
+    That is the usual split if it is sound; else this share of each group's authors is tested.
+    """
+    documents, unit = _units(documents, max(share, 0.25))
+    train, test = ([d for d in documents if d.part == part] for part in ("train", "test"))
+    tested = {document.writer for document in test}
+    # Switchboard's split is only ours, and tests too few speakers to compare their groups.
+    usual = train and not switchboard.SIDE_ID.fullmatch(train[0].id)
+    if usual and len(tested) >= MIN_AUTHORS and tested.isdisjoint(d.writer for d in train):
+        return train, test, "its usual split"
+    if share in (0, 1):
+        return ([], documents, "whole") if share else (documents, [], "whole")
+
+    strata = {d.writer: groups.of(d.gender, d.birth_year, d.age) for d in documents}
+    writers = sorted(strata)
+    random.Random(seed).shuffle(writers)
+    writers.sort(key=strata.__getitem__)
+    tested = set(writers[:: round(1 / share)])
+    return (
+        [document for document in documents if document.writer not in tested],
+        [document for document in documents if document.writer in tested],
+        f"{len(tested):,} of {len(writers):,} {unit} held out",
+    )
+
+
+def _units(documents: Sequence[Document], share: float) -> tuple[list[Document], str]:
+    """Few documents of unknown authorship are cut up, or there would be nothing to resample."""
+    writers = {document.writer for document in documents}
+    if len(writers) > 1 and any(document.author for document in documents):
+        return list(documents), "authors"
+    described = len({(d.gender, d.birth_year) for d in documents}) > 1
+    if described or len(writers) * share >= MIN_AUTHORS:
+        return list(documents), "documents"
+    total = count_sentences(documents)
+    # A passage of one sentence would hold no boundary.
+    size = max(math.ceil(total / PASSAGES), min(total // 2, 3), 1)
+    cut = (passage for document in documents for passage in in_runs(document, size))
+    return [replace(p, id=f"{p.id}#{n}", author=None) for n, p in enumerate(cut)], "passages"

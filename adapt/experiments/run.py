@@ -1,37 +1,70 @@
 """Runs one experiment, task by task, and writes what it found."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
-from adapt.experiments.cells import Cache, versions
-from adapt.experiments.corpora import Library, Unsupported
-from adapt.experiments.definitions import DEFINITIONS
-from adapt.experiments.results import CorpusFacts, Results, Section
-from adapt.experiments.settings import ExperimentSettings
+from adapt.comparison.pages import Section, file_report, report_page, save
+from adapt.comparison.trials import Runner, versions
+from adapt.experiments.corpora import Corpus, Library, Unsupported
+from adapt.experiments.definitions import amount, cross_domain, groups, self_training, tagsets
+from adapt.experiments.settings import ExperimentSettings, Name
 from adapt.experiments.study import Study
-from adapt.experiments.writing import write_results
 from adapt.models import KINDS, model_class
-from adapt.text.documents import count_sentences
+from adapt.text.documents import Task, count_sentences
 from harvester.errors import InputError
 from harvester.workspace import Workspace
 
-CELLS = "cells"
+REPORT = "report.html"
+
+
+class Definition(NamedTuple):
+    run: Callable[[Study], Iterable[Section]]
+    # The share of a source, and of a target, to test on where it has no sound usual split.
+    source_share: float
+    target_share: float
+    tasks: tuple[Task, ...] = ("tagger", "splitter")
+    stand_ins: tuple[Task, ...] = ()  # tried in turn if the corpora support none of `tasks`
+
+
+DEFINITIONS: dict[Name, Definition] = {
+    "cross-domain": Definition(cross_domain.run, 0.2, 1),
+    "amount": Definition(amount.run, 0, 0.5),
+    "tagsets": Definition(tagsets.run, 0.2, 0.5, ("tagger",)),
+    "groups": Definition(groups.run, 0, 0.5),
+    "self-training": Definition(self_training.run, 0.2, 0.2, ("parser",), ("tagger", "splitter")),
+}
+
+
+class Results(msgspec.Struct, frozen=True):
+    """It holds no time or output path, so the same inputs always give the same bytes."""
+
+    experiment: str
+    sections: list[Section]
+    notes: list[str]
+    corpora: list[dict[str, object]]
+    settings: ExperimentSettings
+    versions: dict[str, str]
+    format: int = 1
 
 
 def run_experiment(
     settings: ExperimentSettings, out: Path, workspace: Workspace, *, jobs: int | None = None
 ) -> Results:
-    """Resumes from the cells that `out` holds. The workspace is read only if no target is named."""
+    """Resumes from the cells that `out` holds. With no target, the workspace's gold is one."""
     settings, definition = settings.completed(), DEFINITIONS[settings.name]
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; name a folder with --out")
     library = Library(settings, workspace, definition.source_share, definition.target_share)
     stand_ins = () if settings.tasks else definition.stand_ins
     sections: list[Section] = []
-    corpora: list[CorpusFacts] = []
+    corpora: list[dict[str, object]] = []
     notes: list[str] = []
+    seeds = range(settings.seed, settings.seed + settings.grid.repeats)
     for task in dict.fromkeys((*(settings.tasks or definition.tasks), *stand_ins)):
         if sections and task in stand_ins:
             break
@@ -41,10 +74,10 @@ def run_experiment(
             if not [model_class(task, kind) for kind in settings.grid.kinds if kind in KINDS[task]]:
                 raise Unsupported(f"--kind names none of {', '.join(KINDS[task])}")
             roles = library.for_task(task, remarks)
-            study = Study(task, settings, Cache(out / CELLS, jobs), *roles, remarks)
+            study = Study(task, settings, Runner(task, seeds, jobs, out / "cells"), *roles, remarks)
             if found := list(definition.run(study)):
                 sections += (replace(s, tables=[t for t in s.tables if t.rows]) for s in found)
-                corpora += _facts(study)
+                corpora += (_facts(corpus, task) for corpus in study.corpora)
         except Unsupported as reason:
             remarks.append(f"left out, since {reason}")
         notes += (f"{task.capitalize()}: {remark}." for remark in dict.fromkeys(remarks))
@@ -53,19 +86,28 @@ def run_experiment(
     if settings.grid.repeats == 1:
         notes.append("With one repeat, the intervals leave out the luck of seeds and draws.")
     results = Results(settings.name, sections, notes, corpora, settings, versions())
-    write_results(results, out)
+    shown = msgspec.to_builtins(settings, enc_hook=str) | results.versions
+    page = report_page(
+        "experiment.html", sections, out, name=settings.name, results=results, settings=shown
+    )
+    save(out / REPORT, page)
+    if workspace.exists():
+        with suppress(PermissionError):  # only a copy for `harvest serve` to list
+            file_report(workspace.reports, f"experiment-{settings.name}", page)
+    # Last, so that whatever it names is there.
+    encoded = msgspec.json.encode(results, enc_hook=str).decode()
+    save(out / "results.json", msgspec.json.format(encoded))
     return results
 
 
-def _facts(study: Study) -> Iterator[CorpusFacts]:
-    for corpus in study.corpora:
-        yield CorpusFacts(
-            corpus.name,
-            study.task,
-            corpus.sha256,
-            corpus.division,
-            count_sentences(corpus.train),
-            count_sentences(corpus.test),
-            len({document.writer for document in corpus.test}),
-            next((band.first for band in corpus.groups.bands if band.name == "young"), None),
-        )
+def _facts(corpus: Corpus, task: Task) -> dict[str, object]:
+    return {
+        "name": corpus.name,
+        "task": task,
+        "sha256": corpus.sha256,
+        "division": corpus.division,
+        "training_sentences": count_sentences(corpus.train),
+        "test_sentences": count_sentences(corpus.test),
+        "test_authors": len({document.writer for document in corpus.test}),
+        "young_from": next((b.first for b in corpus.groups.bands if b.name == "young"), None),
+    }

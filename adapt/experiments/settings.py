@@ -6,8 +6,8 @@ from typing import Literal, Self
 import msgspec
 from msgspec.structs import asdict, replace
 
+from adapt.comparison import GOLD_STRATEGIES
 from adapt.models import KINDS
-from adapt.retrain.settings import STRATEGIES
 from adapt.text.documents import Task
 from harvester.errors import InputError
 from harvester.groups import Groups
@@ -41,10 +41,10 @@ _FULL = Extent(tuple(kind for kind in EVERY_KIND if kind != NEURAL), repeats=5)
 _GRIDS: dict[Name, tuple[Extent, Extent]] = {
     "cross-domain": (_QUICK, _FULL),
     "amount": (
-        replace(_QUICK, strategies=STRATEGIES, sizes=(100, 500)),
+        replace(_QUICK, strategies=GOLD_STRATEGIES, sizes=(100, 500)),
         replace(
             _FULL,
-            strategies=STRATEGIES,
+            strategies=GOLD_STRATEGIES,
             sizes=(100, 200, 500),
             boundary_sizes=(100, 500, 1000, 2000),
         ),
@@ -55,7 +55,7 @@ _GRIDS: dict[Name, tuple[Extent, Extent]] = {
     ),
     "groups": (
         replace(_QUICK, strategies=("continue",), sizes=(100, 1000), repeats=5),
-        replace(_FULL, strategies=STRATEGIES, sizes=(100,), boundary_sizes=(1000,)),
+        replace(_FULL, strategies=GOLD_STRATEGIES, sizes=(100,), boundary_sizes=(1000,)),
     ),
     "self-training": (
         replace(_QUICK, sizes=(100, 1000), text_sizes=(250, 1000), test_sentences=300),
@@ -78,6 +78,7 @@ class ExperimentSettings(msgspec.Struct, frozen=True):
     seed: int = 0
     authors: Path | None = None
     bands: str | None = None
+    ages: str | None = None
     neural: dict[str, str | int] = {}  # options of the neural tagger's `train`
 
     def __post_init__(self) -> None:
@@ -86,7 +87,7 @@ class ExperimentSettings(msgspec.Struct, frozen=True):
         for option, given, known in (
             ("task", self.tasks, KINDS),
             ("kind", self.grid.kinds, EVERY_KIND),
-            ("strategy", self.grid.strategies, STRATEGIES),
+            ("strategy", self.grid.strategies, GOLD_STRATEGIES),
         ):
             if unknown := [value for value in given if value not in known]:
                 raise InputError(
@@ -102,8 +103,7 @@ class ExperimentSettings(msgspec.Struct, frozen=True):
                 raise InputError(f"{self.name} makes no use of --{option}; leave it out")
         if self.neural and NEURAL not in self.grid.kinds:
             raise InputError(f"--{next(iter(self.neural))} needs --kind {NEURAL}")
-        if self.bands:
-            Groups.from_bands(self.bands)
+        Groups.chosen(self.bands, self.ages)
 
     def completed(self) -> Self:
         return replace(self, grid=_GRIDS[self.name][self.full].overridden_by(self.grid))

@@ -1,71 +1,60 @@
 """Which models a run trains for one task, given how much gold each group has."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from adapt.retrain.gold import DividedGold
-from adapt.retrain.results import EVERYONE, OPPOSITE, OWN, POOLED, RAREST
+from adapt.comparison.controls import EVERYONE, OWN, POOLED, RAREST, Pool, control_pools
+from adapt.retrain.data import DividedGold
 from adapt.retrain.settings import RetrainSettings
-from adapt.retrain.trials import Recipe
 
 _FROM_TEXT = {"distill": "distilled", "self-train": "self-trained"}
 
 
-@dataclass(frozen=True)
-class Design:
-    """For each group, and for EVERYONE, recipes by the name under which they are reported."""
+class Recipe(NamedTuple):
+    """What a model learns from: so many gold sentences of these groups, and maybe their text."""
 
-    controls: dict[str, dict[str, Recipe]]  # all of one size
-    candidates: dict[str, dict[str, Recipe]]  # each with all the gold that it can have
-    size: int
-    rarest: str | None
+    groups: Pool
+    sentences: int
+    with_text: bool = False
 
-    @property
-    def recipes(self) -> list[Recipe]:
-        tables = (*self.controls.values(), *self.candidates.values())
-        return list(dict.fromkeys(recipe for table in tables for recipe in table.values()))
+
+# For each group, and for EVERYONE, recipes by the name under which they are reported.
+Recipes = dict[str, dict[str, Recipe]]
 
 
 def design(
     gold: DividedGold,
-    names: Sequence[str],
+    words: Mapping[str, int],
     settings: RetrainSettings,
-    unknown_words: Mapping[str, float],
-    with_text: Collection[str],
+    rarest: str | None,
     text_strategy: str | None,
-) -> Design:
-    """`with_text` are the groups that have unannotated text, for a `text_strategy` to use."""
+) -> tuple[Recipes, Recipes]:
+    """The controls and the candidates. `words` has each group's unannotated text.
+
+    A group's controls are all of one size, the most that every group on its axis can supply. A
+    candidate gets all the gold that it can have.
+    """
+    groups = gold.groups
     sizes = {
         name: min(size, settings.max_sentences)
-        for name in (EVERYONE, *names)
+        for name in words
         if (size := gold.sentences(name)["adaptation"]) >= settings.min_sentences
     }
-    size = min(sizes.values(), default=0)
-    # A treebank seldom says who wrote it, so the group least represented in the base model's
-    # training text is taken to be the one with the most words that the model never saw.
-    rated = [name for name in names if name in sizes and name in unknown_words]
-    rarest = max(rated, key=unknown_words.__getitem__, default=None)
-
-    controls: dict[str, dict[str, Recipe]] = {}
-    candidates: dict[str, dict[str, Recipe]] = {}
-    for name in (EVERYONE, *names):
-        opposites = () if name == EVERYONE else gold.groups.opposites(name)
-        pools = {
-            POOLED: [EVERYONE],
-            OPPOSITE: opposites,
-            OWN: [] if name == EVERYONE else [name],
-            RAREST: [rarest],
-        }
-        controls[name] = {
-            control: Recipe(enough, size)
-            for control, pool in pools.items()
-            if (enough := tuple(group for group in pool if group and group in sizes))
-        }
+    controls: Recipes = {}
+    candidates: Recipes = {}
+    for name in words:
+        like = rarest if name == EVERYONE else name
+        peers = groups.names(groups.axis(like)) if like else ()
+        size = min((sizes[g] for g in (EVERYONE, *peers) if g in sizes), default=0)
+        pools = control_pools(name, groups, sizes)
+        if rarest and 0 < size <= sizes.get(rarest, 0):
+            pools[RAREST] = (rarest,)
+        controls[name] = {control: Recipe(pool, size) for control, pool in pools.items()}
         label = POOLED if name == EVERYONE else OWN
         candidates[name] = {label: Recipe((name,), sizes[name])} if name in sizes else {}
-        if text_strategy and name in with_text:
+        if text_strategy and words[name]:
             recipe = Recipe((name,), sizes.get(name, 0), with_text=True)
             candidates[name][f"{label}, {_FROM_TEXT[text_strategy]}"] = recipe
-    if rarest:
+    if rarest and rarest in sizes:
         candidates[EVERYONE][f"{RAREST} ({rarest})"] = Recipe((rarest,), sizes[rarest])
-    return Design(controls, candidates, size, rarest)
+    return controls, candidates

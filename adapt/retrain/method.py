@@ -8,7 +8,7 @@ from adapt.corpora import read_gold
 from adapt.models import load_model, model_class
 from adapt.models.base import Model
 from adapt.registry import Registry
-from adapt.retrain.gold import DividedGold
+from adapt.retrain.data import DividedGold
 from adapt.retrain.settings import RetrainSettings
 from adapt.strategies import check_strategy, train_model
 from adapt.text.documents import Document, Task
@@ -20,12 +20,9 @@ class Method(NamedTuple):
     strategy: str  # for gold
     base: Model
     source: Sequence[Document]  # only for strategies that train on it again
-    seeds: int
     text_strategy: str | None  # for unannotated text: distill or self-train
-    text_words: int
     inherited: frozenset[str]  # the documents behind a base or a teacher from this workspace
     teacher: Model | None = None
-    cache: Path | None = None
 
 
 def method_for(
@@ -53,9 +50,7 @@ def method_for(
         strategy,
         base,
         () if strategy == "continue" else source,
-        settings.seeds,
         "distill" if teacher else unaided,
-        settings.teacher_words,
         frozenset(document for parent in parents for document in registry.documents_of(parent)),
         teacher,
     )

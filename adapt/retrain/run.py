@@ -11,18 +11,17 @@ import msgspec
 
 from adapt.annotation.batches import queue_batch
 from adapt.annotation.gold import load_gold
+from adapt.comparison.controls import least_represented, unknown_share
 from adapt.corpora.summary import corpus_groups
 from adapt.models import SHIPPED, load_model
 from adapt.models.base import Tagger
 from adapt.registry import KNOWN_GROUPS, LAST_INPUTS, Registry
-from adapt.retrain.gold import DividedGold
+from adapt.retrain.data import DividedGold, HarvestedText
 from adapt.retrain.method import method_for
-from adapt.retrain.promotion import promoted_names
 from adapt.retrain.report import write_report
 from adapt.retrain.results import Retrained
 from adapt.retrain.settings import RetrainSettings
-from adapt.retrain.task import Context, retrain_task
-from adapt.retrain.text import WORDS_FOR_RATES, HarvestedText, unknown_rate
+from adapt.retrain.task import SharedInputs, retrain_task
 from adapt.text.documents import Document, Task, fingerprint
 from harvester.corpus import store
 from harvester.groups import Groups
@@ -30,6 +29,7 @@ from harvester.sampling import frozen_groups
 from harvester.workspace import Workspace
 
 GROWTH = 1.2  # a run is due when a group's text has grown by a fifth
+WORDS_FOR_RATES = 50_000
 
 Gold = Mapping[Task, Sequence[Document]]
 
@@ -64,13 +64,17 @@ def retrain(
         methods = {task: method_for(task, settings, registry, divided[task]) for task in gold}
         tagger = methods["tagger"].base if "tagger" in methods else load_model("base-tagger")
         rates = _unknown_words(cast(Tagger, tagger), text, divided.values(), names)
-        context = Context(workspace, settings, groups, names, text, rates, jobs)
-        tasks = [retrain_task(context, methods[task], divided[task]) for task in gold]
+        tested = sum(bool(each.of("test", names)) for each in divided.values())
+        shared = SharedInputs(workspace, settings, text, least_represented(rates), tested, jobs)
+        done = [retrain_task(shared, methods[task], divided[task]) for task in gold]
+        tasks = [task for task, _ in done]
+        decisions = [decision for task in tasks for decision in task.decisions]
         batch = None if any(t.control_sentences for t in tasks) else queue_batch(workspace, groups)
         result = Retrained(
             changed=True,
-            promoted=[name for task in tasks for name in promoted_names(task.decisions)],
+            promoted=[d.version for d in decisions if d.version and d.verdict == "promoted"],
             tasks=tasks,
+            findings=[finding for _, findings in done for finding in findings],
             unknown_words=rates,
             queued_batch=batch.id if batch else None,
         )
@@ -83,8 +87,8 @@ def retrain(
 
 
 def _groups(workspace: Workspace, settings: RetrainSettings, gold: Gold) -> Groups:
-    if settings.bands:
-        return Groups.from_bands(settings.bands)
+    if chosen := Groups.chosen(settings.bands, settings.ages):
+        return chosen
     groups = frozen_groups(workspace, settings.split_year)
     # A workspace with no posts has only its gold from outside to take a median of.
     outside = corpus_groups([document for documents in gold.values() for document in documents])
@@ -118,13 +122,12 @@ def _is_due(last: dict[str, Any] | None, now: dict[str, Any]) -> bool:
 
 
 def _unknown_words(
-    tagger: Tagger, text: HarvestedText, gold: Iterable[DividedGold], names: Sequence[str]
+    tagger: Tagger, text: HarvestedText, gold: Iterable[DividedGold], names: tuple[str, ...]
 ) -> dict[str, float]:
     """Measured on a group's harvested text or, where it has none, on its adaptation gold."""
     divided = max(gold, key=lambda each: len(each.of("adaptation", names)))
     samples = {
-        name: text.documents(name, WORDS_FOR_RATES) or divided.of("adaptation", [name])
+        name: text.documents(name, WORDS_FOR_RATES) or divided.of("adaptation", (name,))
         for name in names
     }
-    rates = {name: unknown_rate(tagger, sample) for name, sample in samples.items()}
-    return {name: rate for name, rate in rates.items() if rate is not None}
+    return {name: unknown_share(each, tagger.unknown) for name, each in samples.items() if each}

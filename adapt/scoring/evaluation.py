@@ -85,7 +85,7 @@ def caveats(model: Model, gold: Sequence[Document]) -> Iterator[str]:
 
 def memberships(documents: Sequence[Document], groups: Groups) -> dict[str, list[bool]]:
     """For each group, whether each document's author is in it."""
-    names = [groups.of(document.gender, document.birth_year) for document in documents]
+    names = [groups.of(d.gender, d.birth_year, d.age) for d in documents]
     return {group: [group in own for own in names] for group in groups.names()}
 
 

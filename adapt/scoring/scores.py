@@ -24,7 +24,7 @@ class Score:
     """Accuracy or F1: where every gold item gets one prediction, they are the same figure."""
 
     writers: list[str]
-    counts: NDArray[np.int64]  # a row of matched, gold and predicted for each document
+    counts: NDArray  # a row of matched, gold and predicted for each document; floats if weighted
     hits: list[NDArray[np.bool_]]  # for each document, which of its words or sentences are right
 
     @property
@@ -40,9 +40,9 @@ class Score:
     def authors(self) -> int:
         return len(set(self.writers))
 
-    def by_author(self) -> NDArray[np.int64]:
+    def by_author(self) -> NDArray:
         names, rows = np.unique(self.writers, return_inverse=True)
-        summed = np.zeros((len(names), 3), np.int64)
+        summed = np.zeros((len(names), 3), self.counts.dtype)
         np.add.at(summed, rows, self.counts)
         return summed
 

@@ -1,11 +1,13 @@
 """Intervals and tests.
 
 Wilson and McNemar take items to be independent, which one author's words are not. The bootstraps
-resample whole authors, and are what decisions rest on.
+resample whole authors, and are what decisions rest on. A few authors may agree by chance, so a
+bootstrap's error is never taken to be less than that of independent items.
 """
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import msgspec
@@ -24,14 +26,14 @@ class Estimate(NamedTuple):
     """A figure with its 95% interval. With a single author, the interval is unbounded."""
 
     value: float
-    error: float  # the bootstrap's standard error
-    authors: int
+    error: float  # its standard error
+    freedom: int  # degrees of freedom: at first, one less than the authors
 
     @property
     def margin(self) -> float:
-        if self.authors < 2:
+        if not self.freedom:
             return math.inf
-        return float(special.stdtrit(self.authors - 1, 1 - ALPHA / 2)) * self.error
+        return float(special.stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
 
     @property
     def low(self) -> float:
@@ -47,14 +49,20 @@ class Estimate(NamedTuple):
 
         Student's t, not the share of resamples: that share is far too small with few authors.
         """
-        if self.authors < 2 or not self.error:
-            return float(self.authors < 2 or self.value <= 0)
-        return float(special.stdtr(self.authors - 1, -self.value / self.error))
+        return float(special.stdtr(self.freedom, -self.value / self.error)) if self.freedom else 1.0
 
     @property
     def p(self) -> float:
         """The two-sided p of a true value of zero."""
         return min(1.0, 2 * self._replace(value=abs(self.value)).p_greater)
+
+    def widened(self, variance: float, freedom: int) -> "Estimate":
+        """With another source of luck. Degrees of freedom are Welch and Satterthwaite's."""
+        if not (self.freedom and freedom):
+            return self
+        total = self.error**2 + variance
+        joint = total**2 / (self.error**4 / self.freedom + variance**2 / freedom)
+        return Estimate(self.value, math.sqrt(total), round(joint))
 
 
 class Figure(msgspec.Struct, frozen=True):
@@ -66,9 +74,9 @@ class Figure(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, estimate: Estimate, floor: float = -1) -> Self:
-        if estimate.authors < 2:
-            return cls(estimate.value)
-        return cls(estimate.value, max(estimate.low, floor), min(estimate.high, 1))
+        """Rounded, since the last digits of a sum differ between machines."""
+        ends = (max(estimate.low, floor), min(estimate.high, 1)) if estimate.freedom else ()
+        return cls(*(round(x, 6) for x in (estimate.value, *ends)))
 
     def points(self, sign: str = "") -> str:
         """In percentage points: `95.10 (94.80 to 95.40)`."""
@@ -112,30 +120,24 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def estimate(scores: Sequence[Score]) -> Estimate:
     """The mean of several seeds' scores on the same gold."""
-    return _summarise(_resampled(scores), scores)
+    values, items = _resampled(scores), scores[0].totals[1] + 4
+    share = (values[0] * (items - 4) + 2) / items  # Agresti and Coull (1998)
+    return _summarise(values, scores[0].authors, math.sqrt(share * (1 - share) / items))
 
 
 def paired_gain(new: Sequence[Score], old: Sequence[Score]) -> Estimate:
     """How far the mean of `new` lies above that of `old`, all on the same gold."""
-    return _summarise(_resampled(new) - _resampled(old), new)
+    after, before = (np.mean([s.by_author()[:, 0] for s in each], axis=0) for each in (new, old))
+    # At least this many items changed. A mean over seeds may be a fraction, and varies less.
+    changed = np.minimum(abs(after - before), (after - before) ** 2).sum()
+    least = math.sqrt(changed + 1) / max(new[0].totals[1], 1)
+    return _summarise(_resampled(new) - _resampled(old), new[0].authors, least)
 
 
 def gap(first: Sequence[Score], second: Sequence[Score]) -> Estimate:
     """The difference between two groups with no author in common."""
     a, b = estimate(first), estimate(second)
-    return Estimate(a.value - b.value, math.hypot(a.error, b.error), min(a.authors, b.authors))
-
-
-def seed_margin(values: Sequence[float]) -> float:
-    """How far the mean of these runs would lie above one more run by luck, one time in forty.
-
-    Not in twenty: a few runs estimate their spread badly, and scores are not quite normal.
-    """
-    runs = len(values)
-    if runs < 2:
-        return math.inf
-    quantile = special.stdtrit(runs - 1, 1 - ALPHA / 2)
-    return float(quantile * np.std(values, ddof=1) * math.sqrt(1 + 1 / runs))
+    return Estimate(a.value - b.value, math.hypot(a.error, b.error), min(a.freedom, b.freedom))
 
 
 def _resampled(scores: Sequence[Score]) -> NDArray[np.float64]:
@@ -144,16 +146,18 @@ def _resampled(scores: Sequence[Score]) -> NDArray[np.float64]:
     The draws depend only on the number of authors, which is what pairs two systems.
     """
     counts = np.stack([score.by_author() for score in scores]).astype(float)
-    authors = counts.shape[1]
-    rng = np.random.default_rng(0)
-    draws = rng.multinomial(authors, np.full(authors, 1 / authors), RESAMPLES)
-    totals = np.vstack([np.ones(authors), draws]) @ counts
+    totals = _resamples(counts.shape[1]) @ counts
     return (2 * totals[..., 0] / np.maximum(totals[..., 1] + totals[..., 2], 1)).mean(axis=0)
 
 
-def _summarise(values: NDArray[np.float64], scores: Sequence[Score]) -> Estimate:
-    authors = scores[0].authors
+@lru_cache(maxsize=4)
+def _resamples(authors: int) -> NDArray[np.float64]:
+    draws = np.random.default_rng(0).multinomial(authors, np.full(authors, 1 / authors), RESAMPLES)
+    return np.vstack([np.ones(authors), draws])
+
+
+def _summarise(values: NDArray[np.float64], authors: int, least: float) -> Estimate:
     # The plain bootstrap's variance is short by (n - 1) / n.
     error = values[1:].std() * math.sqrt(authors / max(authors - 1, 1))
     # A mean of equal scores may differ from them in its last bit, which must not pass for a gain.
-    return Estimate(round(float(values[0]), 12) + 0.0, round(float(error), 12), authors)
+    return Estimate(round(float(values[0]), 12) + 0.0, max(float(error), least), authors - 1)

@@ -127,7 +127,7 @@ def test_seeds_that_changed_nothing_show_no_gain_at_all():
     for _ in range(20):
         same = accuracy(rng.integers(80, 100, 12), [101] * 12)
         gain = statistics.paired_gain([same] * 3, [same])
-        assert (gain.value, gain.error, gain.p_greater) == (0, 0, 1)
+        assert (gain.value, gain.p) == (0, 1) and gain.low < 0 < gain.high
 
 
 def test_gold_with_ud_tags_is_scored_on_the_upos_that_tag_writes(harvest, tmp_path):

@@ -1,12 +1,16 @@
 """Score against the amount of adaptation gold (Morini 2019, Tables 8-10 and Figures 1-3)."""
 
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
+from adapt.comparison.findings import Compared, levels, question
+from adapt.comparison.inference import gain, level
+from adapt.comparison.pages import Section
+from adapt.comparison.plots import Chart, panels
+from adapt.comparison.tables import Table
+from adapt.comparison.trials import Draw, Test, Trial
 from adapt.experiments.corpora import Corpus
-from adapt.experiments.inference import Compared, gain, level, levels, question
-from adapt.experiments.results import Chart, Section, Series, Table
-from adapt.experiments.study import Study, Trial
+from adapt.experiments.study import Study
 from adapt.text.documents import count_sentences
 
 
@@ -17,29 +21,24 @@ def run(study: Study) -> Iterator[Section]:
 
 def _section(study: Study, source: Corpus, target: Corpus) -> Section:
     sizes = study.sizes(count_sentences(target.train), f"{target.name} can spare")
-    training, tests = study.training(source), {"test": study.test(target)}
-    draws = {size: study.draws(target.train, size) for size in sizes}
-    methods, steps = study.methods, [0, *sizes]
-    trials = {(method, 0): Trial(method.kind, training, tests) for method in methods} | {
-        (method, size): Trial(method.kind, training, tests, method.strategy, draws[size])
-        for method in methods
-        for size in sizes
-    }
+    training, tests = study.training(source), {"test": Test(Draw(target.test))}
+    draws = {size: Draw(target.train, size) for size in sizes}
+    approaches, steps = study.approaches, [0, *sizes]
+    trials = {(m, 0): Trial(m.kind, tests, training) for m in approaches}
+    for m, size in product(approaches, sizes):
+        trials[m, size] = Trial(m.kind, tests, training, m.strategy, draws[size])
     runs = {key: scored["test"] for key, scored in study.run(trials).items()}
 
     title = f"The {study.metric} after adapting on so many sentences"
-    panels: dict[str, Series] = {kind: {} for kind in study.kinds}
-    for method in methods:
-        panels[method.kind][method.strategy] = {size: level(runs[method, size]) for size in steps}
-    rows = [levels(m._asdict(), {f"{size:,}": runs[m, size] for size in steps}) for m in methods]
+    dots = panels((m.kind, m.strategy, size, level(runs[m, size])) for m, size in runs)
+    rows = [levels(m._asdict(), {f"{size:,}": runs[m, size] for size in steps}) for m in approaches]
     helps = (
         ({**m._asdict(), "sentences": size}, gain(runs[m, size], runs[m, 0]))
-        for m in methods
-        for size in sizes
+        for m, size in product(approaches, sizes)
     )
     more = (
         ({**m._asdict(), "from": less, "to": size}, gain(runs[m, size], runs[m, less]))
-        for m in methods
+        for m in approaches
         for less, size in pairwise(sizes)
     )
     rivals: Compared = (
@@ -47,7 +46,7 @@ def _section(study: Study, source: Corpus, target: Corpus) -> Section:
             {"kind": a.kind, "strategies": f"{a.strategy} − {b.strategy}", "sentences": size},
             gain(runs[a, size], runs[b, size]),
         )
-        for a, b in combinations(sorted(methods), 2)
+        for a, b in combinations(sorted(approaches), 2)
         if a.kind == b.kind
         for size in sizes
     )
@@ -60,5 +59,5 @@ def _section(study: Study, source: Corpus, target: Corpus) -> Section:
             question("steps", "Does each step beat the one before it?", more),
             question("strategies", "Does the first strategy beat the second?", rivals),
         ],
-        [Chart("scores", title, f"{study.metric}, %", panels, "sentences of adaptation gold")],
+        [Chart("scores", title, f"{study.metric}, %", dots, "sentences of adaptation gold")],
     )

@@ -3,10 +3,14 @@
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
+from adapt.comparison.findings import levels, question
+from adapt.comparison.inference import Runs, gain, gap, level
+from adapt.comparison.pages import Section
+from adapt.comparison.plots import Chart, panels
+from adapt.comparison.tables import Labels, Table
+from adapt.comparison.trials import Draw, Test, Trial
 from adapt.experiments.corpora import Corpus
-from adapt.experiments.inference import gain, gap, level, levels, question
-from adapt.experiments.results import Chart, Labels, Section, Series, Table
-from adapt.experiments.study import Runs, Study, Trial
+from adapt.experiments.study import Study
 from adapt.scoring.evaluation import memberships
 from harvester.groups import Axis
 
@@ -24,9 +28,9 @@ def run(study: Study) -> Iterator[Section]:
         study.notes.append(f"training or testing on {', '.join(universal)} scores universal tags")
     trials: dict[tuple[str, Corpus], Trial] = {}
     for source in study.sources:
-        tests = {c.name: study.test(c, c.universal or source.universal) for c in corpora}
+        tests = {c.name: Test(Draw(c.test), c.universal or source.universal) for c in corpora}
         training = study.training(source)
-        trials |= {(kind, source): Trial(kind, training, tests) for kind in study.kinds}
+        trials |= {(kind, source): Trial(kind, tests, training) for kind in study.kinds}
     scored = study.run(trials)
 
     rows = [
@@ -34,9 +38,11 @@ def run(study: Study) -> Iterator[Section]:
         for (kind, source), runs in scored.items()
     ]
     title = f"Each source's {study.metric} on each test corpus"
-    panels: dict[str, Series] = {kind: {} for kind in study.kinds}
-    for (kind, source), runs in scored.items():
-        panels[kind][f"trained on {source.name}"] = {name: level(r) for name, r in runs.items()}
+    dots = panels(
+        (kind, f"trained on {source.name}", name, level(each))
+        for (kind, source), runs in scored.items()
+        for name, each in runs.items()
+    )
     at_home = question(
         "at-home",
         "Is a corpus best served by a model trained on it?",
@@ -54,7 +60,7 @@ def run(study: Study) -> Iterator[Section]:
         study.task,
         "across corpora",
         [Table("scores", title, rows), at_home],
-        [Chart("scores", title, f"{study.metric}, %", panels, "tested on")],
+        [Chart("scores", title, f"{study.metric}, %", dots, "tested on")],
     )
     for corpus in corpora:
         yield from _by_group(study, corpus, scored)
@@ -66,7 +72,7 @@ def _by_group(study: Study, corpus: Corpus, scored: Scored) -> Iterator[Section]
     pairs = [(a, b) for a, b in combinations(names, 2) if b in corpus.groups.opposites(a)]
     if not pairs:
         return
-    rows, panels = [], dict[str, Series]()
+    rows, dots = [], []
     gaps: dict[Axis, list] = {axis: [] for axis in _QUESTIONS}
     for (kind, source), runs in scored.items():
         labels: Labels = {"kind": kind, "source": source.name}
@@ -75,7 +81,7 @@ def _by_group(study: Study, corpus: Corpus, scored: Scored) -> Iterator[Section]
         for a, b in pairs:
             found, between = gap(of[a], of[b]), f"{a} − {b}"
             gaps[corpus.groups.axis(a)].append(({**labels, "groups": between}, found))
-            panels.setdefault(between, {}).setdefault(kind, {})[source.name] = found.figure
+            dots.append((between, kind, source.name, found.figure))
     y = f"gap in {study.metric}, points"
     yield Section(
         study.task,
@@ -84,5 +90,5 @@ def _by_group(study: Study, corpus: Corpus, scored: Scored) -> Iterator[Section]
             Table("scores", f"Each source's {study.metric} on each group", rows),
             *(question(axis, title, gaps[axis]) for axis, title in _QUESTIONS.items()),
         ],
-        [Chart("gaps", "The gaps between groups", y, panels, "trained on", differences=True)],
+        [Chart("gaps", "The gaps between groups", y, panels(dots), "trained on", differences=True)],
     )

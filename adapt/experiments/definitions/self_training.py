@@ -7,10 +7,14 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 
+from adapt.comparison.findings import Compared, levels, question
+from adapt.comparison.inference import Runs, gain, gap, level
+from adapt.comparison.pages import Section
+from adapt.comparison.plots import Chart, panels
+from adapt.comparison.tables import Labels, Row, Table
+from adapt.comparison.trials import Draw, Test, Trial
 from adapt.experiments.corpora import Corpus
-from adapt.experiments.inference import Compared, gain, gap, level, levels, question
-from adapt.experiments.results import Chart, Labels, Row, Section, Series, Table
-from adapt.experiments.study import Runs, Study, Trial
+from adapt.experiments.study import Study
 from adapt.text.documents import Document, count_sentences
 
 IN, OUT = "in domain", "out of domain"
@@ -46,16 +50,17 @@ def _section(study: Study, source: Corpus, target: Corpus) -> Section:
     fixed = max((size for size in sizes if size <= PAPERS_SEED), default=sizes[0])
     grid = sorted({*product(sizes, texts[-1:]), *product([fixed], texts)})
 
-    seed = {size: study.draws(seeds, size) for size in sizes}
-    text = {(ADAPTED, size): study.draws(target.train, size) for size in texts}
-    text |= {(CONTROL, size): study.draws(spare, max(round(size * stretch), 1)) for size in texts}
-    away = {OUT: study.test(target)}
+    seed = {size: Draw(seeds, size) for size in sizes}
+    text = {(ADAPTED, size): Draw(target.train, size) for size in texts}
+    text |= {(CONTROL, size): Draw(spare, max(round(size * stretch), 1)) for size in texts}
+    away = {OUT: Test(Draw(target.test))}
+    both = {IN: Test(Draw(source.test)), **away}
     trials: dict[tuple, Trial] = {}
     for kind, (size, amount) in product(study.kinds, grid):
-        trials[kind, size] = Trial(kind, seed[size], {IN: study.test(source), **away})
+        trials[kind, size] = Trial(kind, both, seed[size])
         for way in (ADAPTED, CONTROL):
             trials[kind, size, amount, way] = Trial(
-                kind, seed[size], away, "self-train", unlabelled=text[way, amount]
+                kind, away, seed[size], "self-train", unlabelled=text[way, amount]
             )
     scored = study.run(trials)
     runs: dict[tuple[str, int, int], dict[str, Runs]] = {
@@ -79,20 +84,14 @@ def _section(study: Study, source: Corpus, target: Corpus) -> Section:
         )
         for kind, (less, amount) in product(study.kinds, pairwise(texts))
     )
-    by_seed: dict[str, Series] = {
-        kind: {
-            way: {size: level(runs[kind, size, texts[-1]][way]) for size in sizes}
-            for way in (OUT, ADAPTED, CONTROL, IN)
-        }
-        for kind in study.kinds
-    }
-    by_text: dict[str, Series] = {
-        kind: {
-            way: {amount: level(runs[kind, fixed, amount][way]) for amount in texts}
-            for way in (OUT, ADAPTED, CONTROL)
-        }
-        for kind in study.kinds
-    }
+    by_seed = panels(
+        (kind, way, size, level(runs[kind, size, texts[-1]][way]))
+        for kind, way, size in product(study.kinds, (OUT, ADAPTED, CONTROL, IN), sizes)
+    )
+    by_text = panels(
+        (kind, way, amount, level(runs[kind, fixed, amount][way]))
+        for kind, way, amount in product(study.kinds, (OUT, ADAPTED, CONTROL), texts)
+    )
     y = f"{study.metric}, %"
     return Section(
         study.task,

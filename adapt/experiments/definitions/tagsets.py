@@ -3,10 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from adapt.comparison.findings import levels, question
+from adapt.comparison.inference import Runs, gain, level
+from adapt.comparison.pages import Section
+from adapt.comparison.plots import Chart, panels
+from adapt.comparison.tables import Labels, Row, Table
+from adapt.comparison.trials import Draw, Test, Trial
 from adapt.experiments.corpora import Corpus, Unsupported
-from adapt.experiments.inference import gain, level, levels, question
-from adapt.experiments.results import Chart, Labels, Row, Section, Series, Table
-from adapt.experiments.study import Runs, Study, Trial, in_universal_tags
+from adapt.experiments.study import Study, in_universal_tags
 from adapt.text.documents import count_sentences
 
 FULL, UNIVERSAL = "full", "universal"
@@ -27,18 +31,18 @@ def _sections(study: Study, source: Corpus) -> Iterator[Section]:
     training, coarse = study.training(source), study.training(in_universal_tags(source))
     corpora = list(dict.fromkeys([source, *study.targets]))
     tests = {
-        f"{tags} {corpus.name}": study.test(corpus, tags == UNIVERSAL)
+        f"{tags} {corpus.name}": Test(Draw(corpus.test), tags == UNIVERSAL)
         for corpus in corpora
         for tags in ((UNIVERSAL,) if corpus.universal else (FULL, UNIVERSAL))
     }
     scored = study.run(
         {
-            (kind, tags): Trial(kind, data, tests)
+            (kind, tags): Trial(kind, tests, data)
             for kind in study.kinds
             for tags, data in ((FULL, training), (UNIVERSAL, coarse))
         }
     )
-    rows, mapping, panels = [], [], dict[str, Series]()
+    rows, mapping, dots = [], [], []
     for corpus in corpora:
         for kind in study.kinds:
             ways = {
@@ -50,14 +54,14 @@ def _sections(study: Study, source: Corpus) -> Iterator[Section]:
             rows.append(levels(labels, ways))
             mapping.append((labels, gain(ways["full/universal"], ways["universal/universal"])))
             for way, runs in ways.items():
-                panels.setdefault(corpus.name, {}).setdefault(way, {})[kind] = level(runs)
+                dots.append((corpus.name, way, kind, level(runs)))
     title = "Accuracy by the tags trained on / the tags scored"
     asked = "Is it better to train on full tags and map afterwards than to map first?"
     yield Section(
         study.task,
         f"trained on {source.name}",
         [Table("scores", title, rows), question("mapping", asked, mapping)],
-        [Chart("scores", title, "accuracy, %", panels, "tagger")],
+        [Chart("scores", title, "accuracy, %", panels(dots), "tagger")],
     )
     for target in corpora[1:]:
         if not target.universal:
@@ -73,12 +77,12 @@ def _adapted(
     study: Study, source: Corpus, target: Corpus, before: Mapping[tuple[str, str], Runs]
 ) -> Section:
     training = study.training(source)
-    tests = {tags: study.test(target, tags == UNIVERSAL) for tags in (FULL, UNIVERSAL)}
+    tests = {tags: Test(Draw(target.test), tags == UNIVERSAL) for tags in (FULL, UNIVERSAL)}
     after = study.run(
         {
-            (m, size): Trial(m.kind, training, tests, m.strategy, study.draws(target.train, size))
+            (m, size): Trial(m.kind, tests, training, m.strategy, Draw(target.train, size))
             for size in study.sizes(count_sentences(target.train), f"{target.name} can spare")
-            for m in study.methods
+            for m in study.approaches
         }
     )
     gains = (
@@ -107,7 +111,9 @@ def _adapted(
 
 
 def _commonest(runs: Sequence[Runs]) -> list[str]:
-    mistakes = sum((each.confusions for each in runs), Counter[tuple[str, str]]())
+    mistakes = Counter[tuple[str, str]]()
+    for gold, given, count in (mistake for each in runs for mistake in each.confusions):
+        mistakes[gold, given] += count
     return [
         f"{gold}→{given} {count / mistakes.total():.0%}"
         for (gold, given), count in mistakes.most_common(CONFUSIONS)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from adapt.corpora.layout import Line, lay_out
-from adapt.experiments.division import divide
+from adapt.experiments.corpora import divide
 from harvester.groups import Groups
 
 
@@ -44,15 +44,15 @@ def test_every_sentence_is_on_one_side_and_no_author_on_both(shapes, share, seed
 
 def test_the_usual_split_is_kept_only_if_it_shares_no_author():
     documents = [document(n, author=f"a{n}", part="test" if n < 6 else "train") for n in range(30)]
-    assert divide(documents, 0.5, Groups(), 0).test == documents[:6]
+    assert divide(documents, 0.5, Groups(), 0)[1] == documents[:6]
     documents[-1] = replace(documents[-1], author="a0")
-    assert divide(documents, 0.5, Groups(), 0).how == "15 of 29 authors held out"
+    assert divide(documents, 0.5, Groups(), 0)[2] == "15 of 29 authors held out"
 
 
 def test_a_small_group_is_on_both_sides():
     documents = [document(n, gender="male" if n < 2 else "female") for n in range(40)]
     for seed in range(20):
-        test = divide(documents, 0.5, Groups(), seed).test
+        test = divide(documents, 0.5, Groups(), seed)[1]
         assert Counter(d.gender for d in test) == {"male": 1, "female": 19}
 
 
@@ -64,5 +64,5 @@ def test_one_document_is_cut_into_passages_that_keep_their_boundaries():
 
 def test_documents_stay_whole_if_enough_of_them_can_be_tested():
     documents = [document(n, 50, part="test" if n < 2 else "train") for n in range(18)]
-    assert divide(documents, 1, Groups(), 0).test == documents
-    assert divide(documents, 0.5, Groups(), 0).how == "9 of 18 documents held out"
+    assert divide(documents, 1, Groups(), 0)[1] == documents
+    assert divide(documents, 0.5, Groups(), 0)[2] == "9 of 18 documents held out"

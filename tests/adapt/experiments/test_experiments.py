@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from adapt.experiments import cells, writing
+from adapt.comparison import pages, trials
 from tests.adapt.experiments import invented
 from tests.adapt.retrain.dialect import annotated
 
@@ -35,7 +35,7 @@ def run(harvest, source, target, tmp_path, monkeypatch):
         arguments += ["--out", tmp_path / "out", "--jobs", 1, *options]
         with monkeypatch.context() as patch:
             if not charts:
-                patch.setattr(writing, "_charts", lambda *_: [])
+                patch.setattr(pages, "_charts", lambda *_: [])
             result = harvest("experiment", name, *arguments, "--json", status=status)
         return result.stderr if status else result.json
 
@@ -112,8 +112,8 @@ def test_tagsets_forgives_a_mistake_that_universal_tags_hide(run, tmp_path):
 def test_self_training_parses_in_both_directions_with_a_control_of_as_many_words(
     run, tmp_path, monkeypatch
 ):
-    seen, run_cell = [], cells.run_cell
-    monkeypatch.setattr(cells, "run_cell", lambda cell: seen.append(cell) or run_cell(cell))
+    seen, run_cell = [], trials.run_cell
+    monkeypatch.setattr(trials, "run_cell", lambda cell: seen.append(cell) or run_cell(cell))
     one, other = (invented.trees(tmp_path / name, 150) for name in ("a.mrg", "b.mrg"))
     other.write_text(other.read_text().replace("(. .)", "(RB now) " * 6 + "(. .)"))
     options = ["--size", 10, "--text-size", 20, "--repeats", 1]
@@ -124,12 +124,12 @@ def test_self_training_parses_in_both_directions_with_a_control_of_as_many_words
     ]
 
     def sentences(packed):
-        return {(d.id, s.start, len(s.words)) for d in cells.unpack(packed) for s in d.sentences}
+        return {(d.id, s.start, len(s.words)) for d in trials.unpack(packed) for s in d.sentences}
 
-    volumes = [sum(s[-1] for s in sentences(c.unlabelled)) for c in seen if c.unlabelled]
+    volumes = [sum(s[-1] for s in sentences(c.unlabelled)) for c in seen if c.strategy != "none"]
     assert volumes == [240, 240, 120, 120]
     for cell in seen:
-        parts = [sentences(p) for p in (cell.base.source, cell.unlabelled, cell.tests[-1].gold)]
+        parts = [sentences(p) for p in (cell.source, cell.unlabelled, cell.tests[-1][0])]
         assert len(set().union(*parts)) == sum(map(len, parts))
 
 
@@ -175,6 +175,7 @@ def test_the_gold_of_a_workspace_is_the_target_by_default(run, tmp_path):
     results = run("groups", "--workspace", workspace.path, "--repeats", 2, target=None)
     assert results["sections"][0]["title"] == "news to workspace"
     assert "workspace holds no sentences" in results["notes"][-1]
+    assert len(list(workspace.reports.glob("experiment-groups-*.html"))) == 1
 
 
 def test_groups_needs_demographics_and_takes_them_from_a_table(run, tmp_path):
@@ -218,11 +219,11 @@ def test_only_cells_that_are_missing_damaged_or_different_run_again(run, tmp_pat
     lost, damaged, *_ = (tmp_path / "out/cells").iterdir()
     lost.unlink()
     damaged.write_text("[{")
-    ran, run_cell = [], cells.run_cell
-    monkeypatch.setattr(cells, "run_cell", lambda cell: ran.append(cell) or run_cell(cell))
+    ran, run_cell = [], trials.run_cell
+    monkeypatch.setattr(trials, "run_cell", lambda cell: ran.append(cell) or run_cell(cell))
     assert run("tagsets") == first and len(ran) == 2
     run("tagsets", "--repeats", 4)
-    assert {cell.base.seed for cell in ran[2:]} == {3}
+    assert {cell.seed for cell in ran[2:]} == {3}
 
 
 def test_a_killed_run_resumes_to_the_same_bytes(run, source, target, tmp_path):

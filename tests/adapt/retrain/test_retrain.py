@@ -1,3 +1,5 @@
+import html
+import re
 import shutil
 import signal
 import subprocess
@@ -8,14 +10,20 @@ import pytest
 from msgspec.structs import replace
 
 from adapt.annotation.parts import part_of
+from adapt.comparison import trials
 from adapt.registry import Registry
-from adapt.retrain import method, trials
+from adapt.retrain import method
 from harvester.workspace import Workspace
 from tests.adapt.annotation.invented import corpus, post
 from tests.adapt.retrain.dialect import annotated, outside_gold
 from tests.harvester.invented_corpus import all_bytes
 
 QUICK = ["--task", "tagger", "--by", "gender", "--seeds", 2, "--max-sentences", 40, "--jobs", 1]
+KINDS = {"adaptation", "own-vs-pooled", "gap"}
+
+
+def significant(result):
+    return [(f["kind"], f["groups"]) for f in result["findings"] if f["significant"]]
 
 
 def of_part(part):
@@ -44,8 +52,9 @@ def test_a_gain_that_all_groups_share_promotes_only_the_pooled_model(first_run, 
     path, result = first_run
     assert result["promoted"] == ["tagger-pooled@1"]
     [tagger] = result["tasks"]
-    assert "raised accuracy" in tagger["finding"]
-    assert "no better than pooled" in tagger["finding"]
+    assert significant(result) == [("adaptation", ["all"])]
+    assert {finding["kind"] for finding in result["findings"]} == KINDS
+    assert all(f["low"] < f["estimate"] < f["high"] for f in result["findings"])
     controls = {"no adaptation", "pooled", "opposite group", "own group", "least represented"}
     assert controls <= set(tagger["groups"][1]["scores"])
     assert tag_of_honestly(harvest, path, "female") == "UH"
@@ -58,7 +67,7 @@ def test_a_gain_that_all_groups_share_promotes_only_the_pooled_model(first_run, 
 def test_a_group_that_differs_gets_its_own_model(harvest, tmp_path):
     path = annotated(tmp_path / "w", lambda post: {"female": "UH", "male": "FW"}[post.gender]).path
     result = harvest("retrain", *QUICK, "--workspace", path, "--json").json
-    assert "own sentences did better than pooled" in result["tasks"][0]["finding"]
+    assert ("own-vs-pooled", ["female", "male"]) in significant(result)
     assert [tag_of_honestly(harvest, path, g) for g in ("female", "male")] == ["UH", "FW"]
 
 
@@ -66,7 +75,7 @@ def test_test_authors_have_no_say_in_promotion(harvest, tmp_path):
     agreeing = {p.id for part in ("adaptation", "test") for p in of_part(part)}
     path = annotated(tmp_path / "w", lambda post: post.id in agreeing and "UH").path
     result = harvest("retrain", *QUICK, "--workspace", path, "--json").json
-    assert "raised accuracy" in result["tasks"][0]["finding"]
+    assert significant(result) == [("adaptation", ["all"])]
     assert result["promoted"] == []
 
 
@@ -129,8 +138,45 @@ def test_a_thin_band_falls_back_to_pooled(harvest, workspace):
     result = harvest("retrain", *QUICK[:2], *QUICK[4:], *bands, "--workspace", workspace, "--json")
     rows = {row["group"]: row for row in result.json["tasks"][0]["groups"]}
     assert [rows[name]["falls_back"] for name in ("to-1985", "from-1986")] == [True, False]
-    assert "falls back to pooled" in Path(result.json["report"]).read_text()
+    told = "to-1985: tagger-pooled@1.</b> It is the pooled model"
+    assert told in Path(result.json["report"]).read_text()
     assert tag_of_honestly(harvest, workspace, "to-1985") == "UH"
+
+
+def test_the_command_prints_the_opening_of_the_report(harvest, workspace):
+    harvest("models", "rollback", "tagger", "--workspace", workspace)
+    options = [*QUICK, "--min-sentences", 500, "--workspace", workspace]
+    printed = harvest("retrain", *options).stdout
+    report = html.unescape(Path(printed.split("Report: ")[1].strip()).read_text())
+    opening = re.findall(r'class="finding"><b>(.*)</b> (.*)</p>', report)[:2]
+    assert printed.startswith("".join(f"{who}\n  {why}\n" for who, why in opening))
+    assert opening[1][0] == "Tagger for female, male: base-tagger."
+    assert "needs more gold" in opening[1][1] and "pooled" not in opening[1][1]
+
+
+def test_a_thin_crossed_group_shrinks_neither_the_headline_nor_other_controls(harvest, tmp_path):
+    path = annotated(tmp_path / "w", lambda post: "UH").path
+    options = [*QUICK[:6], "--by", "crossed", "--min-sentences", 1, "--split-year", 1985]
+    result = harvest("retrain", *options, "--jobs", 1, "--workspace", path, "--json").json
+    [tagger] = result["tasks"]
+    rows = {row["group"]: row for row in tagger["groups"]}
+    assert rows["female"]["control_sentences"] > 4 * tagger["control_sentences"]
+    scores, headline = rows["all"]["scores"], result["findings"][0]
+    gained = scores["serves now"]["value"] - scores["no adaptation"]["value"]
+    assert headline["significant"] and headline["estimate"] == pytest.approx(gained, abs=1e-3)
+    rates = result["unknown_words"]
+    assert tagger["least_represented"] == max(rates, key=rates.get)
+
+
+def test_the_seed_that_the_gate_judged_is_the_one_that_serves(harvest, tmp_path, monkeypatch):
+    def idle_first(*args, train=trials.train_model, **inputs):
+        return train(*args, **inputs, step=float(inputs["seed"] > 0))
+
+    monkeypatch.setattr(trials, "train_model", idle_first)
+    path = annotated(tmp_path / "w", lambda post: "UH").path
+    result = harvest("retrain", *QUICK, "--workspace", path, "--json").json
+    assert significant(result) == [("adaptation", ["all"])]
+    assert tag_of_honestly(harvest, path, "male") == "UH"
 
 
 def test_roll_back_and_promote_again(harvest, workspace):

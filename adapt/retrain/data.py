@@ -1,17 +1,38 @@
-"""The harvest's unannotated text, as far as models may see it: that of adaptation authors."""
+"""What a run learns from and is judged on: gold by part and group, and unannotated text."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from adapt.annotation.parts import part_of
-from adapt.models.base import Tagger
-from adapt.retrain.results import EVERYONE
-from adapt.text import tokenizer
-from adapt.text.documents import Document, sentences_of
+from adapt.annotation.parts import PARTS, Part, part_of
+from adapt.comparison.controls import EVERYONE, Pool, in_pool, written_by
+from adapt.text.documents import Document, count_sentences
 from harvester.groups import Groups
 from harvester.workspace import Workspace
 
-WORDS_FOR_RATES = 50_000
+
+class DividedGold:
+    """One task's gold."""
+
+    def __init__(self, documents: Sequence[Document], groups: Groups) -> None:
+        self.groups, self._parts = groups, {part: list[Document]() for part in PARTS}
+        for document in documents:
+            self._parts[part_of(document.writer)].append(document)
+        self.held_out = [*self._parts["development"], *self._parts["test"]]
+
+    def of(self, part: Part, pool: Pool) -> list[Document]:
+        return written_by(self._parts[part], self.groups, pool)
+
+    def held_out_only(self) -> set[str]:
+        """The ids of the documents that no model may have learned from."""
+        return {d.id for d in self.held_out} - {d.id for d in self._parts["adaptation"]}
+
+    def sentences(self, group: str) -> dict[str, int]:
+        return {part: count_sentences(self.of(part, (group,))) for part in PARTS}
+
+    def flags(self, part: Part, group: str) -> list[bool]:
+        """Which of `held_out` are in one part of one group."""
+        members = zip(self.held_out, in_pool(self.held_out, self.groups, [group]), strict=True)
+        return [member and part_of(document.writer) == part for document, member in members]
 
 
 class _UnannotatedPost(NamedTuple):
@@ -20,12 +41,14 @@ class _UnannotatedPost(NamedTuple):
 
 
 class HarvestedText:
+    """The unannotated text that models may see: that of adaptation authors."""
+
     def __init__(self, workspace: Workspace, groups: Groups, names: Sequence[str]) -> None:
         self.workspace = workspace
         self._posts: dict[str, list[_UnannotatedPost]] = {name: [] for name in (EVERYONE, *names)}
         with workspace.open() as db:
             rows = db.execute(
-                "SELECT id, coalesce(author, id), gender, birth_year, words, fingerprint "
+                "SELECT id, coalesce(author, id), gender, birth_year, age, words, fingerprint "
                 "FROM posts WHERE settled AND words > 0"
             ).fetchall()
         parts = [part_of(row[1]) for row in rows]
@@ -37,9 +60,9 @@ class HarvestedText:
             if part == "adaptation" and row[-1] in held_out
         }
         # Ids are hashes, so their order is a random one that new posts hardly disturb.
-        for post_id, _, gender, birth_year, words, fingerprint in sorted(rows):
+        for post_id, _, gender, birth_year, age, words, fingerprint in sorted(rows):
             if fingerprint not in held_out:
-                for name in (EVERYONE, *groups.of(gender, birth_year)):
+                for name in (EVERYONE, *groups.of(gender, birth_year, age)):
                     self._posts.get(name, []).append(_UnannotatedPost(post_id, words))
 
     def without_reposts(self, gold: Sequence[Document]) -> list[Document]:
@@ -60,11 +83,3 @@ class HarvestedText:
                 documents += (Document(*row) for row in db.execute(query, [post.id]))
                 words -= post.words
         return documents
-
-
-def unknown_rate(tagger: Tagger, documents: Sequence[Document]) -> float | None:
-    """The share of running words that the tagger's training never showed it."""
-    words = [word for sentence in sentences_of(documents) for word in sentence.words]
-    words = words or [word for document in documents for word in tokenizer.words(document.text)]
-    unknown = tagger.unknown(set(words))
-    return sum(word in unknown for word in words) / len(words) if words else None

@@ -1,23 +1,21 @@
-"""Writes results as JSON, as tables in CSV and LaTeX, as figures, and as a report."""
+"""Tables of results, and their forms: as readers see them, as CSV, and as LaTeX."""
 
 import csv
 import io
 import re
-import time
 from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
-from adapt.comparison.pages import render
-from adapt.comparison.plots import as_data_url
-from adapt.experiments.charts import draw
-from adapt.experiments.results import DIFFERENCE, REDUCTION, Chart, Results, Section, Table, Value
 from adapt.scoring.statistics import Figure
-from harvester.common.files import atomic_file
+from harvester.common.console import print_table
 
-REPORT = "report.html"
+Labels = dict[str, str | int]
+
+# The columns of a table of comparisons that are not plain text or whole numbers.
+DIFFERENCE, REDUCTION, P, HOLM = "difference", "error reduction", "p", "Holm's p"
+
 _FORMULA = re.compile(r"^(?=\s*[-=+@])")  # a corpus's name or a tag may look like one
 _LATEX = str.maketrans(
     {
@@ -33,6 +31,26 @@ _LATEX = str.maketrans(
         "→": r"$\to$",
     }
 )
+
+
+class Row(msgspec.Struct, frozen=True):
+    labels: Labels
+    values: dict[str, Any]  # a `Figure`, a p-value, a count, text or None
+
+
+class Table(msgspec.Struct, frozen=True):
+    name: str
+    title: str
+    rows: list[Row]
+    answer: str | None = None  # where the title is a question
+    note: str = ""  # explains its terms
+
+    def print(self, heading: str = "") -> None:
+        """On the terminal, where there is no room for intervals."""
+        if self.rows:
+            sheet = PrintedTable.of(self)
+            cells = [[cell.text for cell in row] for row in sheet.rows]
+            print_table(heading + self.title, sheet.header, cells)
 
 
 class Shown(NamedTuple):
@@ -58,51 +76,14 @@ class PrintedTable(NamedTuple):
         return cls(header, [list(map(_shown, header, row)) for row in rows], words)
 
 
-def write_results(results: Results, out: Path) -> None:
-    """`results.json` comes last, so whatever it names is there."""
-    shown = []
-    for section in results.sections:
-        stem = re.sub(r"\W+", "-", f"{results.experiment} {section.task} {section.title}")
-        tables = list(_tables(section, out / "tables", stem))
-        shown.append((section, tables, list(_charts(section, out / "figures", stem))))
-    settings = msgspec.to_builtins(results.settings, enc_hook=str)
-    page = render(
-        "experiment.html", results=results, sections=shown, settings=settings, created=time.time()
-    )
-    _write(out / REPORT, page.encode())
-    _write(out / "results.json", msgspec.json.format(msgspec.json.encode(results, enc_hook=str)))
-
-
-def _tables(section: Section, folder: Path, stem: str) -> Iterator[tuple[Table, PrintedTable, str]]:
-    for table in section.tables:
-        name, sheet = f"{stem}-{table.name}", PrintedTable.of(table)
-        caption = f"{section.heading}. {table.title}"
-        _write(folder / f"{name}.csv", _csv(table).encode())
-        _write(folder / f"{name}.tex", _latex(sheet, caption, name).encode())
-        yield table, sheet, name
-
-
-def _charts(section: Section, folder: Path, stem: str) -> Iterator[tuple[Chart, str, str]]:
-    for chart in section.charts:
-        name, plot = f"{stem}-{chart.name}", draw(chart)
-        for suffix in ("pdf", "png"):
-            with atomic_file(folder / f"{name}.{suffix}") as draft:
-                plot.savefig(draft, dpi=120)
-        yield chart, as_data_url(plot), name
-
-
-def _write(path: Path, content: bytes) -> None:
-    with atomic_file(path) as draft:
-        draft.write_bytes(content)
-
-
-def _grid(table: Table) -> tuple[list[str], list[list[Value]]]:
-    columns = list(max(table.rows, key=lambda row: len(row.values)).values)
+def _grid(table: Table) -> tuple[list[str], list[list[Any]]]:
+    fullest_first = sorted(table.rows, key=lambda row: -len(row.values))
+    columns = list(dict.fromkeys(column for row in fullest_first for column in row.values))
     rows = [[*row.labels.values(), *map(row.values.get, columns)] for row in table.rows]
     return [*table.rows[0].labels, *columns], rows
 
 
-def _shown(column: str, value: Value) -> Shown:
+def _shown(column: str, value: Any) -> Shown:
     if isinstance(value, Figure):
         text, _, interval = value.points("+" * (column == DIFFERENCE)).partition(" ")
         return Shown(text.replace("-", "−"), interval.strip("()").replace("-", "−"))
@@ -113,7 +94,7 @@ def _shown(column: str, value: Value) -> Shown:
     return Shown(f"{value:,}" if isinstance(value, int) else value or "")
 
 
-def _csv(table: Table) -> str:
+def as_csv(table: Table) -> str:
     """Figures run from 0 to 1, and the ends of an interval have columns of their own."""
     header, rows = _grid(table)
 
@@ -133,19 +114,26 @@ def _csv(table: Table) -> str:
     return text.getvalue()
 
 
-def _latex(sheet: PrintedTable, caption: str, label: str) -> str:
+def as_latex(table: Table, caption: str, label: str) -> str:
     def cell(shown: Shown) -> str:
         text, interval = (part.translate(_LATEX) for part in shown)
         return rf"{text} {{\scriptsize ({interval})}}" if interval else text
 
+    sheet = PrintedTable.of(table)
     header, *rows = (
-        " & ".join(map(cell, row)) + r" \\" for row in (map(Shown, sheet.header), *sheet.rows)
+        " & ".join(map(cell, row)) + " \\\\\n" for row in (map(Shown, sheet.header), *sheet.rows)
     )
-    return render(
-        "experiment.tex",
-        alignment="".join("l" if words else "r" for words in sheet.words),
-        header=header,
-        rows=rows,
-        caption=caption.translate(_LATEX),
-        label=label,
-    )
+    return rf"""% Needs \usepackage{{booktabs,adjustbox}}. Percentages, with 95% intervals.
+\begin{{table}}
+\centering
+\begin{{adjustbox}}{{max width=\linewidth,max totalheight=0.85\textheight}}
+\begin{{tabular}}{{{"".join("l" if words else "r" for words in sheet.words)}}}
+\toprule
+{header}\midrule
+{"".join(rows)}\bottomrule
+\end{{tabular}}
+\end{{adjustbox}}
+\caption{{{caption.translate(_LATEX)}}}
+\label{{tab:{label}}}
+\end{{table}}
+"""

@@ -1,0 +1,97 @@
+"""The controls of a comparison by group. They differ only in whose sentences they learn from."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import compress
+
+import numpy as np
+
+from adapt.comparison.inference import Difference, Runs, gain, spread
+from adapt.scoring import Score
+from adapt.text import tokenizer
+from adapt.text.documents import Document, sentences_of
+from harvester.groups import Groups
+
+EVERYONE = "all"
+NONE, POOLED, OPPOSITE, OWN, RAREST = CONTROLS = (
+    "no adaptation",
+    "pooled",
+    "opposite group",
+    "own group",
+    "least represented",
+)
+
+Pool = tuple[str, ...]  # the groups whose gold is drawn from
+Controls = Mapping[str, Runs]  # on one group's test authors
+
+
+def in_pool(documents: Sequence[Document], groups: Groups, pool: Collection[str]) -> list[bool]:
+    """For each document, whether its author is in any of these groups."""
+    names = ({EVERYONE, *groups.of(d.gender, d.birth_year, d.age)} for d in documents)
+    return [not each.isdisjoint(pool) for each in names]
+
+
+def written_by(documents: Sequence[Document], groups: Groups, pool: Pool) -> list[Document]:
+    return list(compress(documents, in_pool(documents, groups, pool)))
+
+
+def control_pools(name: str, groups: Groups, enough: Collection[str]) -> dict[str, Pool]:
+    """Whose gold each of a group's controls learns from, given the groups that have enough."""
+    pools: dict[str, Pool] = {POOLED: (EVERYONE,)}
+    if name != EVERYONE:
+        pools |= {OPPOSITE: groups.opposites(name), OWN: (name,)}
+    found = {control: tuple(g for g in pool if g in enough) for control, pool in pools.items()}
+    return {control: pool for control, pool in found.items() if pool}
+
+
+def running_words(documents: Sequence[Document]) -> list[str]:
+    words = [word for sentence in sentences_of(documents) for word in sentence.words]
+    return words or [word for document in documents for word in tokenizer.words(document.text)]
+
+
+def unknown_share(documents: Sequence[Document], unknown: Callable[[set[str]], set[str]]) -> float:
+    words = running_words(documents)
+    return sum(map(unknown(set(words)).__contains__, words)) / max(len(words), 1)
+
+
+def least_represented(
+    unknown: Mapping[str, float], written: Mapping[str, int] | None = None
+) -> str | None:
+    """The group that wrote least of the base model's treebank, unless there is a tie.
+
+    A treebank seldom says who wrote it, so next comes the share of words that the model never saw.
+    """
+    rarity = {name: (-(written or {}).get(name, 0), share) for name, share in unknown.items()}
+    rarest = [name for name in rarity if rarity[name] == max(rarity.values())]
+    return rarest[0] if len(rarest) == 1 < len(rarity) else None
+
+
+def control_gain(controls: Controls, new: str, old: str = POOLED) -> Difference:
+    """One adapted control over another.
+
+    Draws that take most of a group's gold are nearly the same draw, so their repeats hide the luck
+    of which sentences the group happens to have. The pooled draws show how large that is.
+    """
+    pooled, first, second = controls[POOLED], controls[new], controls[old]
+    if pooled.share == 1:
+        return gain(first, second)
+    hidden = first.share + (-second.share if old == POOLED else second.share)
+    return gain(first, second, hidden * spread(pooled.values) / (1 - pooled.share))
+
+
+def by_axis(groups: Groups, tested: Mapping[str, Controls]) -> dict[Pool, Controls]:
+    """The groups of each axis together, each author under the models for their own group."""
+    joined: dict[Pool, Controls] = {}
+    for axis in dict.fromkeys(map(groups.axis, tested)):
+        names = tuple(name for name in tested if groups.axis(name) == axis)
+        if len(names) > 1:
+            shared = set.intersection(*(set(tested[name]) for name in names))
+            joined[names] = {c: _joined([tested[name][c] for name in names]) for c in shared}
+    return joined
+
+
+def _joined(parts: Sequence[Runs]) -> Runs:
+    scores = [
+        Score([w for s in repeat for w in s.writers], np.vstack([s.counts for s in repeat]), [])
+        for repeat in zip(*(part.scores for part in parts), strict=True)
+    ]
+    return Runs(scores, max(part.share for part in parts))
