@@ -32,14 +32,14 @@ def test_the_luck_of_draws_is_seldom_taken_for_a_difference():
 
 def test_a_group_that_gives_all_its_gold_to_every_repeat_is_seldom_taken_for_a_better_one():
     rng, false, fooled = np.random.default_rng(0), 0, 0
-    for _ in range(200):
+    for _ in range(500):
         authors, (ours, theirs) = rng.normal(0.9, 0.01, 20), rng.normal(0, 0.005, 2)
         draws = (ours + theirs) / 2 + rng.normal(0, 0.005 / 2**0.5, (5, 1))
         own = runs(authors + np.full((5, 1), ours), rng=rng, share=1)
         pooled = runs(authors + draws, rng=rng, share=0.5)
         false += control_gain({OWN: own, POOLED: pooled}, OWN).estimate.p < 0.05
         fooled += gain(own, pooled).estimate.p < 0.05
-    assert false <= 14 and fooled > 40
+    assert false <= 0.07 * 500 and fooled > 0.2 * 500
 
 
 @pytest.mark.parametrize("words", [200, 1000])
@@ -51,8 +51,8 @@ def test_a_run_on_groups_that_do_not_differ_seldom_finds_anything(words):
             authors = rng.normal(0.9, 0.01, 15)
             tested[name] = {
                 control: runs(authors + rng.normal(0, luck, (n, 1)), words, rng, prefix=name)
-                for control, luck, n in [(NONE, 0, 1), (AFTER, 0, 1), (POOLED, 0.002, 3)]
-                + [(ADAPTED if name == "all" else OWN, 0.002, 3)]
+                for control in (NONE, AFTER, POOLED, ADAPTED if name == "all" else OWN)
+                for luck, n in [(0, 1) if control in (NONE, AFTER) else (0.002, 3)]
             }
         found = [findings for _, findings in questions("tagger", tested, Groups(), 1)]
         fired.append([any(finding.significant for finding in kind) for kind in found])

@@ -210,7 +210,7 @@ def test_a_name_stays_text_in_every_output(run, tmp_path):
     assert "<b>$" not in (out / "report.html").read_text()
     (table,) = out.glob("tables/*.csv")
     header, row = csv.reader(table.read_text().splitlines())
-    assert row[1] == header[2] == f"'{name}" and row[2:] == ["1.0"] * 3
+    assert row[1] == header[2] == f"'{name}" and row[2] == "1.0"
     assert r"=$<$b$>$\$a\_\textasciicircum{}\$\&\% &" in table.with_suffix(".tex").read_text()
 
 

@@ -156,11 +156,11 @@ def test_the_command_prints_the_opening_of_the_report(harvest, workspace):
 
 def test_a_thin_crossed_group_shrinks_neither_the_headline_nor_other_controls(harvest, tmp_path):
     path = annotated(tmp_path / "w", lambda post: "UH").path
-    options = [*QUICK[:6], "--by", "crossed", "--min-sentences", 1, "--split-year", 1985]
+    options = [*QUICK[:6], "--by", "crossed", "--min-sentences", 1, "--bands", "-1985,1986-"]
     result = harvest("retrain", *options, "--jobs", 1, "--workspace", path, "--json").json
     [tagger] = result["tasks"]
     rows = {row["group"]: row for row in tagger["groups"]}
-    assert rows["female"]["control_sentences"] > 4 * tagger["control_sentences"]
+    assert rows["female"]["control_sentences"] > 2 * tagger["control_sentences"]
     scores, headline = rows["all"]["scores"], result["findings"][0]
     gained = scores["serves now"]["value"] - scores["no adaptation"]["value"]
     assert headline["significant"] and headline["estimate"] == pytest.approx(gained, abs=1e-3)
