@@ -41,7 +41,7 @@ def method_for(
         source = _not_held_out(read_gold(settings.source, task, part="train"), gold)
         base = train_model("none", kind, source=source)
     else:
-        path, base = _start(task, settings)
+        path, base = _start(task, settings, registry)
         parents.append(path)
         strategy = settings.gold_strategy(base.linear)
         check_strategy(strategy, type(base), ["base", "target"])
@@ -56,13 +56,13 @@ def method_for(
     )
 
 
-def _start(task: Task, settings: RetrainSettings) -> tuple[Path, Model]:
+def _start(task: Task, settings: RetrainSettings, registry: Registry) -> tuple[Path, Model]:
     given = {model.task: (path, model) for path in settings.base for model in [load_model(path)]}
     if len(given) < len(settings.base) or set(given) - set(settings.tasks):
         raise InputError("--from takes one model for each task of the run; check it and --task")
     if task == "parser" and task not in given:
         raise InputError("no parser ships with the tool; name a treebank with --source")
-    return given.get(task) or (Path(f"base-{task}"), load_model(f"base-{task}"))
+    return given.get(task) or (registry.base(task), load_model(registry.base(task)))
 
 
 def _not_held_out(source: Sequence[Document], gold: DividedGold) -> list[Document]:

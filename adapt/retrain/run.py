@@ -62,7 +62,7 @@ def retrain(
         divided = {task: DividedGold(text.without_reposts(gold[task]), groups) for task in gold}
         registry = Registry(workspace)
         methods = {task: method_for(task, settings, registry, divided[task]) for task in gold}
-        tagger = methods["tagger"].base if "tagger" in methods else load_model("base-tagger")
+        tagger = methods["tagger"].base if "tagger" in gold else load_model(registry.base("tagger"))
         rates = _unknown_words(cast(Tagger, tagger), text, divided.values(), names)
         tested = sum(bool(each.of("test", names)) for each in divided.values())
         shared = SharedInputs(workspace, settings, text, least_represented(rates), tested, jobs)
