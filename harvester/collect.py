@@ -16,6 +16,7 @@ from harvester.corpus import derived, store
 from harvester.errors import InputError, TryAgain
 from harvester.intake.from_dumps import DumpHarvest
 from harvester.sources.base import Selection
+from harvester.sources.columns import Columns
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ class Request(msgspec.Struct, frozen=True):
     author_model: Path | None = None
     jobs: int | None = None
     cluster: str | None = None  # the address of a Dask scheduler, whose workers read the dumps
+    columns: Columns = ()  # from `parse_columns`: fields that the dumps have under other names
+    praw_ini: Path | None = None  # read after those that PRAW finds by itself
 
 
 class HarvestResult(msgspec.Struct, frozen=True):
@@ -50,6 +53,7 @@ class HarvestResult(msgspec.Struct, frozen=True):
     failures: list[str]
     finished_dumps: list[str]  # not read, because an earlier run had finished them
     sample: Sample
+    notes: list[str] = []  # what was assumed of a file, or could not be known from it
 
 
 def collect(workspace: Workspace, request: Request) -> HarvestResult:
@@ -59,18 +63,25 @@ def collect(workspace: Workspace, request: Request) -> HarvestResult:
     with ExitStack() as stack:
         if request.dumps and (request.source or request.api_url):
             raise InputError("give --dump or a network source (--source, --api-url), not both")
-        if request.cluster:
-            from harvester.intake.from_cluster import ClusterHarvest
-
-            dumps = stack.enter_context(ClusterHarvest(request.dumps, selection, request.reread))
+        if request.dumps or request.cluster:
+            dumps = DumpHarvest(
+                request.dumps,
+                selection,
+                request.columns,
+                reread=request.reread,
+                jobs=request.jobs,
+                on_cluster=bool(request.cluster),
+            )
+            stack.enter_context(dumps)
             stack.enter_context(on_cluster(request.cluster))
-        elif request.dumps:
-            dumps = stack.enter_context(DumpHarvest(request.dumps, selection, request.reread))
+        elif request.columns:
+            raise InputError("--column names a column of a file; give --dump too")
         else:
             from harvester.intake.from_network import harvest_network
             from harvester.sources import network
 
-            source = network.open_source(request.source or DEFAULT_SOURCE, request.api_url)
+            name = request.source or DEFAULT_SOURCE
+            source = network.open_source(name, request.api_url, request.praw_ini)
         if request.author_model:
             from classifier.author import AuthorModel
 
@@ -83,7 +94,7 @@ def collect(workspace: Workspace, request: Request) -> HarvestResult:
 
         db = stack.enter_context(workspace.open(create=True))
         stack.enter_context(workspace.lock("harvest"))
-        intake = Intake(workspace, db, author_model=model, jobs=request.jobs)
+        intake = Intake(workspace, db, author_model=model)
         with _recorded(intake, selection, source.name if source else "dump"):
             if dumps:
                 dumps.run(intake)
@@ -98,6 +109,7 @@ def collect(workspace: Workspace, request: Request) -> HarvestResult:
         failures=intake.failures,
         finished_dumps=dumps.finished_before if dumps else [],
         sample=sample,
+        notes=intake.notes,
     )
 
 
@@ -121,6 +133,7 @@ def _recorded(intake: Intake, selection: Selection, source: str) -> Iterator[Non
 
     def record(outcome: str) -> None:
         details = {"source": source, **msgspec.structs.asdict(selection), **_account(intake)}
+        details["deletions_unseen"] = intake.deletions_unseen
         store.record_run(intake.db, "harvest", started=started, outcome=outcome, details=details)
 
     try:

@@ -37,6 +37,13 @@ def collect_command(
             help="Read this file or folder (- is standard input), not the network. Repeatable.",
         ),
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD=NAME",
+            help="Read a field, such as selftext, from a column or key of this name. Repeatable.",
+        ),
+    ] = None,
     after: Annotated[
         str | None, typer.Option(metavar="DATE", help="Take posts from this time on (UTC).")
     ] = None,
@@ -67,7 +74,7 @@ def collect_command(
             min=1,
             max=64,
             metavar="N",
-            help="Processes that anonymise (default: one a core, up to 8).",
+            help="Processes that read and anonymise (default: one a core, up to 8).",
         ),
     ] = None,
     cluster: ClusterOption = None,
@@ -87,11 +94,14 @@ def collect_command(
     from harvester.collect import Request, collect
     from harvester.corpus.key import key_path
     from harvester.sources.base import Selection
+    from harvester.sources.columns import parse_columns
     from harvester.workspace import Workspace
 
     selection = Selection.of(subreddit or [], after, before)
-    dumps = tuple(dump or ())
-    request = Request(selection, dumps, source, api_url, reread, author_model, jobs, cluster)
+    dumps, columns = tuple(dump or ()), parse_columns(column or ())
+    request = Request(
+        selection, dumps, source, api_url, reread, author_model, jobs, cluster, columns
+    )
     corpus = Workspace(workspace)
     is_new = not corpus.exists()
     try:
@@ -132,6 +142,8 @@ def print_harvest(harvest: HarvestResult) -> None:
         print(stale_warning(folder))
     for gap in harvest.gaps:
         print(f"Gap: {gap}")
+    for note in harvest.notes:
+        print(f"Note: {note}.")
     sample = harvest.sample
     genders = ", ".join(f"{count:,} {gender}" for gender, count in sample.grid.genders.items())
     print(f"The sample `{sample.name}` holds {sample.posts:,} posts: {genders}.")

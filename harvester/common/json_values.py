@@ -104,7 +104,7 @@ def stream_records(
     parser = ijson.basic_parse_coro(events, use_float=True, multiple_values=True)
     held = shed_at = position = lines = 0
     try:
-        for chunk in _as_standard(stream):
+        for chunk in as_standard(stream):
             try:
                 parser.send(chunk)
             finally:
@@ -189,7 +189,7 @@ def _all_alike(members: list[Any]) -> bool:
     return all(type(member) is dict and not next(iter(member), "0").isdigit() for member in members)
 
 
-def _as_standard(stream: io.BufferedIOBase) -> Iterator[bytes]:
+def as_standard(stream: io.BufferedIOBase) -> Iterator[bytes]:
     """Chunks, with what `parse_json` forgives respelt, since the streaming parser refuses it."""
     rest, quotes = stream.read(3).removeprefix(b"\xef\xbb\xbf"), 0
     while True:

@@ -13,6 +13,8 @@ from harvester.errors import InputError
 MAX_LINES_ABOVE_HEADER = 20
 MAX_BROKEN_ROWS = 1000  # each makes the lines after it be read again
 
+# Not all that Python strips: \x1c and \x1d are what some programs leave of curly quotes.
+_SPACES = " \t\n\r\v\f\x85\xa0\u2002\u2003\u2007\u2009\u2028\u2029\u202f\u3000"
 _COPY_NULL = re.compile(r"(?:^|\t)\\N(?:\t|$)")
 _COPY_ESCAPE = re.compile(r"\\([\\bfnrtv])")
 _COPY_MEANS = dict(zip("\\bfnrtv", "\\\b\f\n\r\t\v", strict=True))
@@ -39,7 +41,12 @@ def column_name(written: str) -> str:
 class CsvTable:
     """The header is the line near the top whose cells `score` highest; the first, of equals."""
 
-    def __init__(self, lines: Iterable[str], score: Callable[[list[str]], int]) -> None:
+    def __init__(
+        self,
+        lines: Iterable[str],
+        score: Callable[[list[str]], int],
+        header: list[str] | None = None,  # for a table that is known to lack one
+    ) -> None:
         csv.field_size_limit(MAX_LINE)
         self._source = iter(lines)
         top = list(islice(self._source, MAX_LINES_ABOVE_HEADER + 1))
@@ -47,6 +54,9 @@ class CsvTable:
         above, self.separator, self.header = max(
             splits, key=lambda split: score(split[2]), default=(0, ",", [])
         )
+        if header:
+            above, self.separator, self.header = -1, ",", header
+        self.cut_short = False  # whether the latest row lacks its last cells and its line's end
         self._waiting, self._line = deque(top[above + 1 :]), above + 2
         # PostgreSQL's and MySQL's own format has escapes where CSV has quotes.
         self._escaped = (
@@ -91,10 +101,9 @@ class CsvTable:
             self._line, lost = number + len(lines), False
             self.cut_short = len(cells or ()) < width and not lines[-1].endswith("\n")
             if cells and cells != self.header and any(map(str.strip, cells)):
-                yield number, [*map(str.strip, cells[:width]), *[""] * (width - len(cells))]
+                trimmed = [cell.strip(_SPACES) for cell in cells[:width]]
+                yield number, trimmed + [""] * (width - len(cells))
         yield BrokenRow(self._line, "too many rows are broken to read on; save the table again")
-
-    cut_short = False  # whether the latest row lacks both its last cells and its line's end
 
     def _next_row(self) -> tuple[list[str] | None, list[str]]:
         """The cells, or None if the quotes do not add up, and the lines that were read for them."""

@@ -29,7 +29,6 @@ Result = TypeVar("Result")
 MAX_DEFAULT_JOBS = 8
 # Work that ends sooner than this would be over before a worker had started.
 WORTH_WORKERS_SECONDS = 0.2
-WORTH_WORKERS = 2000
 _TASKS_IN_HAND = 2  # for each worker, so that none waits for its next
 _RESULTS_WAITING = 8  # for each worker, behind a slow task or a slow consumer
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -40,6 +39,11 @@ _cluster: ContextVar[tuple[Any, int] | None] = ContextVar("cluster", default=Non
 def default_jobs() -> int:
     allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
     return min(len(allowed) if allowed else os.cpu_count() or 1, MAX_DEFAULT_JOBS)
+
+
+def capacity() -> int:
+    """How many tasks `spread` runs at once by default."""
+    return (_cluster.get() or (None, default_jobs()))[1]
 
 
 def free_memory() -> int:
@@ -77,8 +81,8 @@ def spread(
     work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | None = None
 ) -> Generator[Result, None, None]:
     """The results of long tasks, in order. Only the first call pays to start local workers."""
-    cluster, capacity = _cluster.get() or (None, default_jobs())
-    jobs = jobs or capacity
+    cluster, _ = _cluster.get() or (None, 0)
+    jobs = jobs or capacity()
     if jobs == 1 and not cluster:
         yield from map(work, tasks)
         return
@@ -156,15 +160,20 @@ def on_threads(
         threads.shutdown(cancel_futures=True)
 
 
-def in_thread(items: Iterator[Result], ahead: int) -> Generator[Result, None, None]:
-    """The same items, none of which may be None, with up to `ahead` of them made in advance."""
+@contextmanager
+def in_thread(items: Iterator[Result], ahead: int) -> Iterator[Iterator[Result]]:
+    """The same items, none of which may be None. Up to `ahead` are made in advance, from now on."""
+
+    def arriving() -> Iterator[Result]:
+        while (item := coming.popleft().result()) is not None:
+            coming.append(thread.submit(next, items, None))
+            yield item
+
     thread = ThreadPoolExecutor(1)
     try:
         with _short_turns():
             coming = deque(thread.submit(next, items, None) for _ in range(ahead))
-            while (item := coming.popleft().result()) is not None:
-                coming.append(thread.submit(next, items, None))
-                yield item
+            yield arriving()
     finally:
         thread.shutdown(cancel_futures=True)
 

@@ -17,6 +17,9 @@ _ODD_CHARACTER = re.compile(
     "[\0-\x08\x0b-\x1f\x7f-\xa0\xad\u2000-\u200f\u2028-\u202f\u205f-\u2069\ud800-\udfff\ufeff]"
 )
 _LINE_BREAKS = "\r\x0b\x0c\x85\u2028\u2029"
+# RedditExtractoR keeps only the low byte of curly quotes and dashes. Of an emoji it keeps two, the
+# first of them one of `<=>`.
+_LOW_BYTES = {chr(ord(mark) & 0xFF): mark for mark in "–—‘’“”"}
 _JOINERS = "\u200c\u200d"
 
 _LINK = re.compile(
@@ -101,6 +104,8 @@ def _plain_character(match: re.Match[str]) -> str:
     character = match[0]
     if character in _LINE_BREAKS:
         return "\n"
+    if character in _LOW_BYTES and not match.string.endswith(("<", "=", ">"), 0, match.start()):
+        return _LOW_BYTES[character]
     if character in _JOINERS:
         # Emoji and some scripts need them. After a Latin letter they could only hide a name.
         return "" if match.string[match.start() - 1 : match.start()].isascii() else character

@@ -1,116 +1,215 @@
-"""Runs a harvest from dumps: reads each that is not finished, and remembers those that now are."""
+"""Runs a harvest from dumps: reads each that is not finished, and remembers those that now are.
+
+Where reading is the work, as in monthly dumps, each core reads a file. Where anonymising is, one
+process reads and all share its posts. Either way portions are stored in the order of the files, so
+that the corpus is the same.
+"""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
+from msgspec.structs import replace
+
+from harvester.common import workers
 from harvester.common.console import log, progress
-from harvester.common.workers import WORTH_WORKERS, default_jobs
 from harvester.corpus import store
-from harvester.sources.background import in_process
-from harvester.sources.base import NotADump, RawPost, Selection
-from harvester.sources.dumps import Damaged, Dump, find_dumps, read_dump
+from harvester.corpus.key import key_path
+from harvester.errors import InputError
+from harvester.intake import portions
+from harvester.intake.portions import Assignment, Draft, Portion
+from harvester.sources.base import NotADump, Selection
+from harvester.sources.columns import Columns
+from harvester.sources.dumps import Dump, find_dumps
+from harvester.sources.reading import Damaged, DumpStretch, read_dump, share_wanted
+from harvester.sources.survey import DELETIONS_UNSEEN
 from harvester.sources.tally import SubredditTally
 
 if TYPE_CHECKING:
     from harvester.intake.admission import Intake
 
 # A smaller file is read before a process could start.
-WORTH_A_PROCESS = 16 * 2**20
-_BATCHES_AHEAD = 64
-_ROUND_SECONDS = 0.2
-_ROUND_CHARACTERS = 32_000_000
+WORTH_A_PROCESS = 4 * 2**20
+# With more of its posts wanted than this, a file takes less time to read than to anonymise.
+_SPARSE = 0.05
+_READER_MEMORY = 500 * 2**20  # beside the window: models, and a portion
+_STRETCHES_AHEAD = 32
+_MOST_MESSAGES = 10
 
 
 class DumpHarvest(ExitStack):
     """Entering it starts on the first dump, which is then unpacked while the workspace opens."""
 
-    def __init__(self, paths: Sequence[Path], selection: Selection, reread: bool = False) -> None:
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        selection: Selection,
+        columns: Columns = (),
+        *,
+        reread: bool = False,
+        jobs: int | None = None,
+        on_cluster: bool = False,
+    ) -> None:
         super().__init__()
         self.finished_before: list[str] = []
         self._dumps, others = find_dumps(paths)
+        if on_cluster and not (self._dumps and all(dump.parts for dump in self._dumps)):
+            raise InputError("--cluster reads dump files, not a pipe or the network; give --dump")
         if others:
-            more = f" and {len(others) - 1:,} more" if others[1:] else ""
-            log(f"passed over, as not named like a dump: {others[0]}{more}")
-        self._selection = selection
-        self._reread = reread
-        asked = [sorted(selection.subreddits), selection.after, selection.before]
+            log(f"passed over, as not named like a dump: {_some(list(map(str, others)))}")
+        self._selection, self._columns = selection, columns
+        self._reread, self._jobs, self._on_cluster = reread, jobs, on_cluster
+        asked = [sorted(selection.subreddits), selection.after, selection.before, *columns]
         self._request = store.as_json(asked)
-        self._digests: dict[Dump, str | None] = {}
+        self._digest, self._is_sparse = cache(Dump.digest), cache(self._look_into)
+        self._begun: dict[Dump, Iterator[DumpStretch]] = {}
         self._met = SubredditTally()
+        self._remarks: dict[str, dict[str, None]] = defaultdict(dict)
+        self._passed_over: list[NotADump] = []
 
     def __enter__(self) -> Self:
-        self._batches = self.enter_context(self._open(self._dumps[0]))
+        first = self._dumps[0]
+        if not self._on_cluster and self._dumps == [first]:
+            self._begun[first] = self.enter_context(self._reading(first))
         return self
 
     def run(self, intake: Intake) -> None:
         """A damaged dump is left in the intake's failures, and the others are still read."""
-        passed_over = []
-        with progress("reading", sum(dump.size for dump in self._dumps) or None) as advance:
-            for dump in self._dumps:
-                try:
-                    if self._is_finished(intake, dump):
-                        self.finished_before.append(dump.name)
-                        advance(dump.size)
-                    else:
-                        self._harvest(intake, dump, advance)
-                        if digest := self._digests[dump]:
-                            store.finish_dump(intake.db, digest, self._request)
-                except Damaged as error:
-                    intake.failures.append(str(error))
-                except NotADump as error:
-                    passed_over.append(error)
-                    if dump.named or len(passed_over) == len(self._dumps):
-                        raise
-                    log(f"passed over: {error}")
-                finally:
-                    self.close()
+        unread = self._unread(intake)
+        with progress("reading", sum(dump.size for dump in unread) or None) as advance:
+            for readers, dumps in self._plan(unread):
+                read = partial(self._side_by_side, readers) if readers else self._in_turn
+                with closing(read(intake, dumps)) as coming:
+                    for dump in dumps:
+                        self._store(intake, dump, coming, advance)
+        left = set(self._dumps) - set(unread)
+        self.finished_before = [
+            dump.name for dump in self._dumps if dump in left and self._is_finished(intake, dump)
+        ]
+        self._report(intake)
+
+    def _unread(self, intake: Intake) -> list[Dump]:
+        """Without the copies of one another."""
+        unread: dict[object, Dump] = {}
+        for dump in self._dumps:
+            if self._reread or not self._is_finished(intake, dump):
+                unread.setdefault(dump if self._reread else self._digest(dump) or dump, dump)
+        return list(unread.values())
+
+    def _is_finished(self, intake: Intake, dump: Dump) -> bool:
+        digest = self._digest(dump)
+        return bool(digest and store.dump_is_finished(intake.db, digest, self._request))
+
+    def _plan(self, dumps: list[Dump]) -> Iterator[tuple[int | None, list[Dump]]]:
+        """Runs of dumps, each with how many are read at once, or None if they are read here."""
+        jobs = self._jobs or workers.default_jobs()
+        if self._on_cluster:
+            yield self._jobs or workers.capacity(), dumps
+        elif jobs == 1 or len(dumps) == 1:
+            yield None, dumps
+        else:
+            for sparse, group in groupby(dumps, self._is_sparse):
+                run, readers = list(group), 0
+                if sparse:
+                    each = max(dump.window for dump in run) + _READER_MEMORY
+                    readers = min(jobs, len(run), workers.free_memory() // each)
+                yield readers if readers > 1 else None, run
+
+    def _look_into(self, dump: Dump) -> bool:
+        large = dump.size >= WORTH_A_PROCESS
+        return large and share_wanted(dump, self._selection, self._columns) < _SPARSE
+
+    def _side_by_side(
+        self, readers: int, intake: Intake, dumps: list[Dump]
+    ) -> Generator[Portion, None, None]:
+        key = key_path().absolute(), intake.key.fingerprint
+        shared = self._selection, self._columns, *key, intake.stage_options, portions.PORTION_POSTS
+        orders = (
+            Assignment(replace(dump, path=dump.path.absolute()), dump.size, *shared)
+            for dump in dumps
+        )
+        with closing(workers.spread(portions.fulfil, orders, readers)) as coming:
+            for portion in coming:
+                while portion.rest:
+                    yield portion
+                    [portion] = workers.spread(portions.fulfil, [portion.rest], readers)
+                yield portion
+
+    def _in_turn(self, intake: Intake, dumps: list[Dump]) -> Generator[Portion, None, None]:
+        def drafts() -> Generator[Draft, None, None]:
+            for dump in dumps:
+                with ExitStack() as stack:
+                    stretches = self._begun.get(dump) or stack.enter_context(self._reading(dump))
+                    for portion, posts in portions.drafts(stretches, intake.key):
+                        fresh, portion.known = intake.worth_preparing(posts, portion.dropped)
+                        yield portion, fresh
+
+        work = partial(portions.completed, key=intake.key, stage_options=intake.stage_options)
+        with closing(drafts()) as tasks:
+            yield from workers.share(work, tasks, self._jobs)
+
+    @contextmanager
+    def _reading(self, dump: Dump) -> Iterator[Iterator[DumpStretch]]:
+        large = dump.size >= WORTH_A_PROCESS
+        with closing(read_dump(dump, self._selection, self._columns, overlap=large)) as stretches:
+            if not large:
+                yield stretches
+                return
+            with workers.in_thread(stretches, _STRETCHES_AHEAD) as ahead:
+                yield ahead
+
+    def _store(
+        self,
+        intake: Intake,
+        dump: Dump,
+        coming: Iterator[Portion],
+        advance: Callable[[float], None],
+    ) -> None:
+        shown, stored_before = 0, intake.funnel.stored
+        for portion in coming:
+            digest = portion.last and not portion.error and self._digest(dump)
+            finish = (
+                partial(store.finish_dump, intake.db, digest, self._request) if digest else None
+            )
+            intake.funnel.dropped += portion.dropped
+            intake.take_prepared(portion.posts, portion.removed, portion.known, finish)
+            self._met.add(portion.met)
+            for remark in portion.remarks:
+                self._remarks[remark][dump.name] = None
+            if DELETIONS_UNSEEN in portion.remarks and intake.funnel.stored > stored_before:
+                intake.deletions_unseen = True
+            position = dump.size if portion.last else portion.position
+            advance(position - shown)
+            shown = position
+            if portion.last:
+                break
+        if isinstance(portion.error, Damaged):
+            intake.failures.append(str(portion.error))
+        elif portion.error and dump.named:
+            raise portion.error
+        elif portion.error:
+            self._passed_over.append(portion.error)
+        if len(self._passed_over) == len(self._dumps):
+            raise self._passed_over[0]
+
+    def _report(self, intake: Intake) -> None:
+        for error in self._passed_over[:_MOST_MESSAGES]:
+            log(f"passed over: {error}")
+        if more := self._passed_over[_MOST_MESSAGES:]:
+            log(f"passed over: {len(more):,} more files that hold no posts that can be read")
+        remarks = sorted(self._remarks.items())
+        intake.notes += [f"{_some(list(names))} {remark}" for remark, names in remarks]
         if not (self.finished_before or intake.failures):
             for subreddit in self._selection.subreddits:
                 if subreddit not in self._met.wanted:
                     log(self._met.why_none(subreddit))
 
-    def _open(self, dump: Dump) -> AbstractContextManager[Any]:
-        if dump.size >= WORTH_A_PROCESS:
-            return in_process(read_dump, dump, self._selection, ahead=_BATCHES_AHEAD)
-        return closing(read_dump(dump, self._selection))
 
-    def _is_finished(self, intake: Intake, dump: Dump) -> bool:
-        if dump not in self._digests:
-            self._digests[dump] = dump.digest()
-        digest = None if self._reread else self._digests[dump]
-        return bool(digest and store.dump_is_finished(intake.db, digest, self._request))
-
-    def _harvest(self, intake: Intake, dump: Dump, advance: Callable[[float], None]) -> None:
-        if dump != self._dumps[0]:
-            self._batches = self.enter_context(self._open(dump))
-        shown = 0
-        for posts, position in self._rounds(intake):
-            intake.take(posts)
-            advance(position - shown)
-            shown = position
-
-    def _rounds(self, intake: Intake) -> Iterator[tuple[list[RawPost], int]]:
-        """The posts that arrive in a moment: enough for workers only if reading outruns us."""
-        posts: list[RawPost] = []
-        most = WORTH_WORKERS * (intake.jobs or default_jobs())
-        characters, position, due = 0, 0, time.monotonic() + _ROUND_SECONDS
-        try:
-            for batch in self._batches:
-                intake.funnel.dropped += batch.dropped
-                self._met.add(batch.met)
-                posts += batch.posts
-                characters += batch.characters
-                position = batch.position
-                full = len(posts) >= most or characters >= _ROUND_CHARACTERS
-                if full or time.monotonic() >= due:
-                    yield posts, position
-                    posts, characters, due = [], 0, time.monotonic() + _ROUND_SECONDS
-        except Damaged:
-            yield posts, position
-            raise
-        yield posts, position
+def _some(names: list[str]) -> str:
+    return names[0] + (f" (and {len(names) - 1:,} more)" if names[1:] else "")

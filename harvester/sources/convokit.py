@@ -1,17 +1,15 @@
 """Reads the posts of a ConvoKit subreddit corpus, which keeps titles apart from texts."""
 
-import json
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
+from harvester.common.json_values import as_standard
 from harvester.errors import InputError
 from harvester.sources.base import NotADump, Record
-from harvester.sources.lines import blocks, parse_lines
+from harvester.sources.lines import read_lines
 
 UTTERANCES = "utterances.jsonl"
 CONVERSATIONS = "conversations.json"
@@ -19,20 +17,14 @@ CONVERSATIONS = "conversations.json"
 
 def read_convokit(path: Path) -> Iterator[list[Record]]:
     """Reads a corpus's folder, or the zip file in which it is published."""
-    decoder = msgspec.json.Decoder(dict)
     with _folder(path) as folder:
         conversations = _conversations(folder, path)
         with (folder / UTTERANCES).open("rb") as stream:
-            for block in blocks(stream):
-                lines = (
-                    [block]
-                    if isinstance(block, str)
-                    else parse_lines(bytes(block).split(b"\n"), decoder, {"id"})
-                )
+            for lines in read_lines(stream, is_record=lambda fields: True):
                 yield [
-                    line if isinstance(line, str) else _submission(line, conversations)
+                    _submission(line, conversations) if isinstance(line, dict) else line
                     for line in lines
-                    if isinstance(line, str) or _opens_conversation(line)
+                    if not isinstance(line, dict) or _opens_conversation(line)
                 ]
 
 
@@ -47,7 +39,7 @@ def _folder(path: Path) -> Iterator[Any]:
             if len(found) != 1:
                 raise NotADump(
                     f"{path} is a zip file, but not of one ConvoKit corpus; unpack it and give the "
-                    "folder, or save a spreadsheet as CSV"
+                    "folder"
                 )
             yield zipfile.Path(archive, found[0].removesuffix(UTTERANCES))
     except zipfile.BadZipFile as error:
@@ -56,18 +48,17 @@ def _folder(path: Path) -> Iterator[Any]:
 
 def _conversations(folder: Any, path: Path) -> dict[str, tuple[Any, Any]]:
     """The title and subreddit of each conversation."""
-
-    def lean(fields: dict[str, Any]) -> Any:
-        # Older corpora have no `meta` around these fields.
-        if "title" in fields:
-            return fields["title"], fields.get("subreddit")
-        return fields.get("meta", fields)
+    import ijson
 
     try:
-        with (folder / CONVERSATIONS).open(encoding="utf-8-sig") as file:
-            found = json.load(file, object_hook=lean)
-        return {name: about for name, about in found.items() if isinstance(about, tuple)}
-    except (FileNotFoundError, KeyError, ValueError, AttributeError):
+        with (folder / CONVERSATIONS).open("rb") as file:
+            return {
+                name: (about.get("title"), about.get("subreddit"))
+                for name, fields in ijson.kvitems(ijson.from_iter(as_standard(file)), "")
+                # Older corpora have no `meta` around these fields.
+                for about in [fields.get("meta", fields)]
+            }
+    except (FileNotFoundError, KeyError, ValueError, AttributeError, ijson.JSONError):
         raise InputError(
             f"{path} has no readable {CONVERSATIONS}, which holds the titles; unpack it again"
         ) from None

@@ -1,57 +1,60 @@
 """Reads JSON lines in blocks. A bad line costs that line alone."""
 
 import io
-import json
-from collections.abc import Collection, Generator, Set
+from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import closing
-from typing import Any, TypedDict
 
-import msgspec
-
-from harvester.common.files import DAMAGED
+from harvester.common.files import DAMAGED, MAX_LINE
+from harvester.common.json_values import parse_json, records_in
+from harvester.common.workers import in_thread
 from harvester.corpus.funnel import TOO_LONG, UNREADABLE
-from harvester.sources.background import in_thread
-from harvester.sources.base import FIELDS, Record
+from harvester.sources.base import Damage, Record
 
-MAX_LINE = 16 * 2**20  # bytes
 BLOCK = 4 * 2**20
 # The start of a file is parsed in full, and shows what the file holds.
 _PARSED_IN_FULL = 2**20
 _BLOCKS_AHEAD = 4
-_PADDING = "\0\ufeff \t\r\n,"
+_PADDING = b"\0\xef\xbb\xbf \t\r\n,"
 
-_Submission = TypedDict("_Submission", dict.fromkeys(FIELDS, Any), total=False)  # type: ignore[misc]
-_SUBMISSION = msgspec.json.Decoder(_Submission)
-_USUAL = {"id", "subreddit", "created_utc", "title", "selftext", "author"}
+NOT_UTF8 = Damage(" has text that is not UTF-8, perhaps Windows-1252; save it as UTF-8")
+CUT_OFF = Damage(" is cut off in its last line; copy or download it again")
+
+IsRecord = Callable[[dict], bool]
 
 
-def read_submissions(
-    stream: io.BufferedIOBase, subreddits: Collection[str], overlap: bool
+def read_lines(
+    stream: io.BufferedIOBase,
+    is_record: IsRecord,
+    subreddits: Collection[str] = (),
+    overlap: bool = False,
 ) -> Generator[list[Record], None, None]:
-    """For each block, the records that may belong to the subreddits.
+    """For each block, its records; with `subreddits`, only those that may belong to them.
 
     With `overlap`, a thread unpacks the next blocks while this one is searched.
     """
     seen = 0
-    with closing(in_thread(blocks(stream), _BLOCKS_AHEAD) if overlap else blocks(stream)) as ahead:
+    unpacked = blocks(stream)
+    with in_thread(unpacked, _BLOCKS_AHEAD) if overlap else closing(unpacked) as ahead:
         for block in ahead:
             if isinstance(block, str):
                 yield [block]
-                continue
-            if seen < _PARSED_IN_FULL:
-                lines = bytes(block).split(b"\n")
+            elif isinstance(block, bytes):
+                last = _parse([block], is_record)
+                yield [CUT_OFF] if last == [UNREADABLE] and b"{" in block[:9] else last
+            elif seen < _PARSED_IN_FULL or not subreddits:
+                seen += len(block)
+                yield _parse(bytes(block).split(b"\n"), is_record)
             else:
                 from harvester.sources.search import candidate_lines
 
-                lines = candidate_lines(block, subreddits)
-            seen += len(block)
-            yield parse_lines(lines, _SUBMISSION, _USUAL)
+                yield _parse(candidate_lines(block, subreddits), is_record)
 
 
-def blocks(stream: io.BufferedIOBase) -> Generator[memoryview | str, None, None]:
+def blocks(stream: io.BufferedIOBase) -> Generator[memoryview | bytes | str, None, None]:
     """Runs of whole lines, and `TOO_LONG` in place of each line that is over the limit.
 
-    What a damaged stream gave before it failed is yielded before the error is raised.
+    A last line that has no end comes as bytes. What a damaged stream gave before it failed is
+    yielded before the error is raised.
     """
     rest: bytes | memoryview = b""  # the start of a line that the last block cut
     skipping = False
@@ -74,7 +77,7 @@ def blocks(stream: io.BufferedIOBase) -> Generator[memoryview | str, None, None]
             yield TOO_LONG
         if size < len(block):
             if rest:
-                yield memoryview(bytes(rest) + b"\n")
+                yield bytes(rest)
             return
 
 
@@ -88,30 +91,18 @@ def _fill(stream: io.BufferedIOBase, block: memoryview, size: int) -> tuple[int,
     return size, None
 
 
-def parse_lines(lines: list[bytes], decoder: msgspec.json.Decoder, usual: Set[str]) -> list[Record]:
-    """A record for each line that is not blank. One that lacks a usual field gets a second look."""
+def _parse(lines: Iterable[bytes], is_record: IsRecord) -> list[Record]:
     records: list[Record] = []
     for line in lines:
         try:
-            record = decoder.decode(line)
-        except (ValueError, RecursionError):
-            record = {}
-        if not record.keys() >= usual:
-            record = _parse_leniently(line)
-        if record is not None:
-            records.append(record)
+            records += objects_only(records_in(parse_json(line), is_record))
+        except UnicodeDecodeError as error:
+            records.append(UNREADABLE if error.end == len(line) else NOT_UTF8)
+        except ValueError:
+            if line.strip(_PADDING):
+                records.append(UNREADABLE)
     return records
 
 
-def _parse_leniently(line: bytes) -> Record | None:
-    """Takes NULs around a line, raw control codes, half an emoji, and names in any case."""
-    try:
-        text = line.decode(errors="surrogatepass").strip(_PADDING)
-        if not text:
-            return None
-        fields = json.loads(text, strict=False)
-    except (ValueError, RecursionError):
-        return UNREADABLE
-    if not isinstance(fields, dict):
-        return UNREADABLE
-    return {name.strip().lower(): value for name, value in fields.items()}
+def objects_only(values: Iterable[object]) -> list[Record]:
+    return [value if isinstance(value, dict) else UNREADABLE for value in values]

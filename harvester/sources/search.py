@@ -11,6 +11,9 @@ _RUNS, _OFFSETS = np.array(
     sorted((int.from_bytes(_FIELD[at : at + 4], "little"), at) for at in range(5, 9)), np.uint32
 ).T
 _LOWER_CASE = 0x2020_2020_2020_2020  # the bit in which ASCII capitals differ
+# A name written otherwise, as `r/NAME`, a link or PRAW's object, is left to the parser.
+_BEGINS_A_NAME = np.array([bytes([byte]).isalnum() for byte in range(256)])
+_NO_PLAIN_NAME = (b"r/", b"r\\", b"http", b"subreddi")
 _MARGIN = 24  # the field, a space, a quote and eight bytes of the name
 
 
@@ -50,10 +53,9 @@ def _subreddit_fields(block: memoryview, wanted: Iterable[str]) -> tuple[np.ndar
 
     value = at + len(_FIELD)
     value += data[value] == ord(" ")
-    unwanted = (data[value] == ord('"')) & (data[value + 1] != ord('"'))
+    unwanted = (data[value] == ord('"')) & _BEGINS_A_NAME[data[value + 1]]
     names = eights[value + 1] | np.uint64(_LOWER_CASE)
-    for subreddit in wanted:
-        start = f'{subreddit}"'.encode()[:8]
+    for start in [*(f'{subreddit}"'.encode()[:8] for subreddit in wanted), *_NO_PLAIN_NAME]:
         mask = _number(b"\xff" * len(start))
         unwanted &= names & np.uint64(mask) != (_number(start) | _LOWER_CASE) & mask
     return at, unwanted

@@ -1,15 +1,15 @@
 """The harvest command on dumps: what it stores, what it drops, and what it says."""
 
-import json
 import random
 import re
 
 import pytest
 
+from harvester.common import workers
 from harvester.common.files import zstd
 from harvester.corpus import store
 from harvester.corpus.erasure import forget
-from harvester.intake import admission, from_dumps
+from harvester.intake import from_dumps
 from harvester.sources.base import Selection
 from harvester.workspace import Workspace
 from tests.harvester.dump_files import START, all_bytes, as_lines, post, rows, write
@@ -186,11 +186,11 @@ def test_a_range_holds_its_first_second_and_not_its_last(run, corpus):
     assert sorted(row["age"] for row in rows(corpus)) == [30, 39]
 
 
-@pytest.mark.parametrize("own_process", [False, True])
+@pytest.mark.parametrize("own_thread", [False, True])
 def test_a_cut_off_dump_keeps_its_good_rows_and_is_not_finished(
-    run, tmp_path, monkeypatch, own_process
+    run, tmp_path, monkeypatch, own_thread
 ):
-    if own_process:
+    if own_thread:
         monkeypatch.setattr(from_dumps, "WORTH_A_PROCESS", 0)
     # Blocks of 128 KiB are the least that zstd can unpack.
     whole = zstd.compress(as_lines(post(n, padding=f"{n} " * 2000) for n in range(100)))
@@ -210,7 +210,7 @@ def test_processes_make_the_same_corpus_as_one(harvest, tmp_path, monkeypatch):
     options = ["--subreddit", "relationships", "--dump", write(tmp_path / "posts.zst", records)]
     harvest(*options, "--jobs", 1, "--workspace", tmp_path / "one")
     monkeypatch.setattr(from_dumps, "WORTH_A_PROCESS", 0)
-    monkeypatch.setattr(admission, "WORTH_WORKERS", 1)
+    monkeypatch.setattr(workers, "share", workers.spread)  # which waits for its workers
     harvest(*options, "--jobs", 2, "--workspace", tmp_path / "many")
     assert rows(tmp_path / "many") == rows(tmp_path / "one")
     assert len(rows(tmp_path / "one")) == 250
@@ -246,9 +246,9 @@ def test_a_folder_is_searched_and_what_is_no_dump_in_it_is_passed_over(run, tmp_
         (as_lines([post(1, title=..., selftext=..., body="a rare marmalade")]), "holds comments"),
         (b"a rare marmalade\nand toast\n", "not a dump"),
         (bytes(range(256)) * 9, "not a dump"),
-        (json.dumps([post(1), post(2)], indent=1).encode(), "JSON array"),
+        (b"[]", "empty"),
         (as_lines([{"text": "a rare marmalade"}]), "no Reddit posts"),
-        (b"id,title\n1,a rare marmalade\n", "no column selftext"),
+        (b"id,title\n1,a rare marmalade\n", "no column created_utc, selftext, author"),
     ],
 )
 def test_a_file_of_another_kind_gets_one_message(run, tmp_path, content, message):

@@ -19,8 +19,10 @@ from hypothesis import strategies as st
 from harvester.common.files import zstd
 from harvester.errors import InputError
 from harvester.sources import lines
-from harvester.sources.base import Selection, parse_post
-from harvester.sources.dumps import Damaged, Dump, find_dumps, read_dump
+from harvester.sources.base import Selection
+from harvester.sources.dumps import Dump, find_dumps
+from harvester.sources.posts import parse_post
+from harvester.sources.reading import Damaged, read_dump
 from harvester.sources.search import candidate_lines
 from tests.harvester.dump_files import START, as_lines, post, write
 
@@ -113,8 +115,8 @@ def test_a_record_without_the_essentials_is_counted_and_skipped(tmp_path, both_p
 
 
 def test_lines_that_are_no_json_object_are_counted_and_skipped(tmp_path, both_paths):
-    bad = [b"not JSON", b"[1]", b'{"id": ' + b"[" * 100_000, b'{"title": "\xff"}']
-    assert read(write(tmp_path / "dump", [*bad, *RECORDS])) == (WANTED, {"unreadable record": 4})
+    bad = [b"not JSON", b"[1]", b'{"id": ' + b"[" * 100_000]
+    assert read(write(tmp_path / "dump", [*bad, *RECORDS])) == (WANTED, {"unreadable record": 3})
 
 
 def test_only_the_top_level_subreddit_of_a_crosspost_counts(tmp_path, both_paths):

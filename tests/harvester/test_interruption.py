@@ -103,16 +103,14 @@ def test_a_full_disk_gets_one_message_and_loses_nothing(options, check_rerun, tm
 
 def test_helper_processes_end_with_a_killed_harvest():
     script = """if True:
-        import itertools, os
-        from harvester.sources.background import in_process
+        import os
         from harvester.common.workers import spread
-        with in_process(itertools.count, ahead=2) as numbers:
-            print(next(numbers), *spread(abs, [-1, -2], jobs=2), flush=True)
-            os.kill(os.getpid(), 9)
+        print(*spread(abs, [-1, -2], jobs=2), flush=True)
+        os.kill(os.getpid(), 9)
     """
     # Every helper inherits standard error, so this returns only when the last of them has ended.
     ended = subprocess.run(
         [sys.executable, "-c", script], cwd=CLI.parent, capture_output=True, timeout=120
     )
-    assert ended.stdout == b"0 1 2\n"
+    assert ended.stdout == b"1 2\n"
     assert b"Traceback" not in ended.stderr

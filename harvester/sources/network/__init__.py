@@ -1,5 +1,6 @@
 """The services that posts can be fetched from. Each is imported only when it is chosen."""
 
+from pathlib import Path
 from pkgutil import resolve_name
 
 from harvester.errors import InputError
@@ -13,8 +14,9 @@ SOURCES = {
 }
 
 
-def open_source(name: str, api_url: str | None = None) -> Source:
+def open_source(name: str, api_url: str | None = None, praw_ini: Path | None = None) -> Source:
     """Checks the name, the URL and any credentials. Nothing is sent yet."""
     if name not in SOURCES:
         raise InputError(f"there is no source {name!r}; choose from {', '.join(SOURCES)}")
-    return resolve_name(SOURCES[name])(api_url)
+    source = resolve_name(SOURCES[name])
+    return source(api_url, praw_ini) if name == "reddit" else source(api_url)

@@ -1,6 +1,5 @@
 """The archives' search APIs: Arctic Shift, PullPush and Pushshift."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -10,12 +9,13 @@ from typing import Any, ClassVar
 
 import requests
 
+from harvester.common.json_values import parse_json
 from harvester.corpus.coverage import Period
 from harvester.errors import InputError
-from harvester.sources.base import parse_post
 from harvester.sources.network.host import USER_AGENT, Busy, Host
 from harvester.sources.network.paging import Reply, read_span
 from harvester.sources.network.source import Page, Refusal, SourceError
+from harvester.sources.posts import parse_post
 
 PAGE = 100
 SMALLEST_PAGE = 10
@@ -89,9 +89,8 @@ class Archive:
             # Only its kind: the text of such an error can hold a header.
             raise Busy(f"{self._host.url} did not answer ({type(error).__name__})") from None
         try:
-            # Not msgspec's decoder, which refuses the lone surrogates that real posts hold.
-            body = json.loads(content.decode(errors="replace"), strict=False)
-        except (ValueError, RecursionError):
+            body = parse_json(content.decode(errors="replace"))
+        except ValueError:
             body = None
         return response, body if isinstance(body, dict) else {}
 

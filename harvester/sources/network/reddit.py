@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 
 import praw
@@ -12,9 +13,10 @@ import prawcore
 
 from harvester.corpus.coverage import Period
 from harvester.errors import InputError
-from harvester.sources.base import RawPost, parse_post
+from harvester.sources.base import RawPost
 from harvester.sources.network.host import USER_AGENT, Busy, Host
 from harvester.sources.network.source import Page, Refusal, SourceError
+from harvester.sources.posts import parse_post
 
 PAGE = 100
 _NEEDS = (
@@ -31,7 +33,7 @@ class Reddit:
         "--source arctic-shift covers that span, given the same --after and --before"
     )
 
-    def __init__(self, api_url: str | None = None) -> None:
+    def __init__(self, api_url: str | None = None, praw_ini: Path | None = None) -> None:
         # 100 requests a minute. PRAW slows down further when the replies' headers say so.
         self._host = Host(self.name, api_url or "https://oauth.reddit.com", interval=0.6)
         self._host.require_private()
@@ -39,12 +41,17 @@ class Reddit:
         if api_url:
             settings |= {"oauth_url": self._host.url, "reddit_url": self._host.url}
         try:
+            # PRAW looks in the working folder, which under cron is not that of the job file.
+            praw.config.Config.CONFIG = None
+            praw.config.Config("DEFAULT")
+            if praw_ini and (found := praw.config.Config.CONFIG):
+                found.read(praw_ini, encoding="utf-8-sig")
             site = os.environ.get("praw_site") or "DEFAULT"  # noqa: SIM112 (PRAW's spelling)
             agent = praw.config.Config(site).user_agent or USER_AGENT
             self._reddit = praw.Reddit(site, user_agent=agent, **settings)
         except praw.exceptions.MissingRequiredAttributeException:
             raise InputError(_NEEDS) from None
-        except configparser.Error as error:
+        except (configparser.Error, UnicodeDecodeError) as error:
             # Only its kind: its text can quote the line that holds the secret.
             raise InputError(
                 f"praw.ini cannot be used ({type(error).__name__}); check that file and praw_site"

@@ -1,0 +1,110 @@
+"""Which column or key of a record holds which field of a post."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from harvester.common.tables import column_name
+from harvester.errors import InputError
+
+# Fields and the names that the user gave them. An empty name says that a file has no such field.
+Columns = tuple[tuple[str, str], ...]
+
+# For each field, the names that it goes by, best first. Pushshift's `created` is not UTC.
+NAMES = {
+    field: [field, *others.split()]
+    for field, others in {
+        "id": "post_id submission_id thread_id reddit_id postid",
+        "subreddit": "subreddit_name subreddit.display_name subreddit.name "
+        "subreddit_name_prefixed post_subreddit community_name communityname",
+        "created_utc": "created_at createdat created timestamp created_time created_date "
+        "post_created_utc post_timestamp date_created datetime date_utc post_date date",
+        "title": "post_title submission_title thread_title",
+        "selftext": "self_text self_txt post_text post_body submission_text body text content",
+        "author": "author_name author.name username user_name user post_author redditor op",
+        "permalink": "full_link post_link post_permalink link",
+        "url": "post_url submission_url thread_url",
+        "removed_by_category": "",
+        "_meta": "",
+        "was_deleted_later": "_meta.was_deleted_later _meta_was_deleted_later",
+        "was_initially_deleted": "_meta.was_initially_deleted _meta_was_initially_deleted",
+    }.items()
+}
+# What only a comment has, what may say so, and Reddit's `t3_` form of the id.
+_HINTS = {
+    "parent_id": ["parent_id", "comment_id", "link_id"],
+    "type": ["type", "kind", "datatype"],
+    "name": ["name", "fullname"],
+}
+_KNOWN = NAMES | _HINTS
+_LOOKS_LIKE_A_NAME = re.compile(r"(?!\d{5})(?:[\w.:#?%()-]{1,40} ?){0,4}+")
+
+
+def parse_columns(written: Iterable[str]) -> Columns:
+    """
+    >>> parse_columns(["body=Story Text"])
+    (('selftext', 'story_text'),)
+    """
+    columns: dict[str, str] = {}
+    for each in written:
+        left, equals, name = map(column_name, each.partition("="))
+        field = next((field for field, names in NAMES.items() if left in names), None)
+        if not (field and equals):
+            raise InputError(
+                f"--column takes FIELD=NAME, as in `--column selftext=story`, not {each[:40]!r}; "
+                f"the fields are {', '.join(NAMES)}"
+            )
+        if columns.setdefault(field, name) != name:
+            raise InputError(f"--column names two columns for {field}; give one")
+    return tuple(sorted(columns.items()))
+
+
+class Layout:
+    """Where the fields are in records that have these keys."""
+
+    def __init__(self, keys: Sequence[str], columns: Columns = ()) -> None:
+        self.keys = keys
+        present = {column_name(key): key for key in reversed(keys)}
+        self.key_of: dict[str, str] = {}
+        self._inside: dict[str, list[str]] = {}
+        self.given: set[str] = set()  # the fields that are where the user said
+        for field, name in columns:
+            outer, *inside = (name,) if name in present else name.split(".")
+            if name and outer in present:
+                self.key_of[field], self._inside[field] = present[outer], inside
+            if not name or outer in present:
+                self.given.add(field)
+        taken = {name for _, name in columns}
+        for field, names in _KNOWN.items():
+            found = next((name for name in names if name in present and name not in taken), None)
+            if found and field not in self.given:
+                self.key_of[field] = present[found]
+        # URS writes the month first, in local time, and is known by its own name for `over_18`.
+        self.month_first = {"nsfw", "is_original_content", "created_utc"} <= present.keys()
+        self.shows_removal = not self.key_of.keys().isdisjoint(
+            ("removed_by_category", "_meta", "was_deleted_later")
+        )
+
+    def values(self, record: Mapping[str, Any]) -> dict[str, Any]:
+        values = {field: record[key] for field, key in self.key_of.items()}
+        for field, path in self._inside.items():
+            for name in path:
+                inner = values[field] if isinstance(values[field], dict) else {}
+                values[field] = {column_name(key): each for key, each in inner.items()}.get(name)
+        return values
+
+    @property
+    def is_post(self) -> bool:
+        """As against what wraps posts. A comment counts, to be told apart later."""
+        return "title" in self.key_of or {"selftext", "author"} <= self.key_of.keys()
+
+
+def header_score(cells: list[str], columns: Columns) -> int:
+    """How much a row is like a header: by the fields that it names, and then by its width."""
+    width = len(cells) if are_names(cells) and len(cells) > 1 else 0
+    return 1000 * len(Layout(cells, columns).key_of) * (len(cells) > 1) + min(width, 999)
+
+
+def are_names(cells: Iterable[str]) -> bool:
+    """Whether they may be shown. The first row of a table with no header is a post."""
+    return all(_LOOKS_LIKE_A_NAME.fullmatch(cell.strip()) for cell in cells)

@@ -1,0 +1,260 @@
+"""The one step from a record to a post, whatever file or service the record came from."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache, partial
+from typing import Any
+from unicodedata import normalize
+
+import msgspec
+
+from harvester.common.dates import parse_instant
+from harvester.errors import InputError
+from harvester.sources.base import RawPost
+from harvester.sources.columns import Columns, Layout
+
+_LAST_SECOND = 4_102_444_800  # 2100
+# As pandas, R, PostgreSQL, Excel and people write that there is no value.
+_NULLS = frozenset(
+    ("", "-", "nan", "nat", "na", "n/a", "#n/a", "<na>", "none", "null", "(null)", "\\n")
+)
+_NO_ACCOUNT = _NULLS | {"[deleted]", "[removed]", "0", "0.0", "false", "[unknown]"}
+_TRUE = frozenset(
+    ("true", "t", "1", "1.0", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar")
+)
+_PRAW_OBJECT = re.compile(r"""\w+\((?:display_)?name=['"](.*)['"]\)""")
+_ACCOUNT = re.compile(r"(?i)(?:\S*reddit\.com)?/?(?:u|user)/([^/?#]*).*|@(.*)")
+_COMMUNITY = re.compile(r"(?i)(?:\S*reddit\.com/)?r/([^/?#]*).*")
+_LINK = re.compile(
+    r"(?i)(?:https?://)?(?:(?:\w+\.)?reddit\.com)?/?(?:r/(?P<subreddit>\w+)/|u(?:ser)?/"
+    r"(?P<profile>[\w-]+)/)?(?:comments|gallery)/(?P<id>\w+)(?:/[^/?#]*/(?P<comment>\w+))?"
+    r"|(?:https?://)?redd\.it/(?P<short>\w+)"
+)
+# What a spreadsheet makes of a long number, or of an id such as 12e345.
+_ROUNDED = re.compile(r"\d(?:[.,]\d{0,8})?E\+\d+")
+_NUMBER = re.compile(r"\d+(?:[.,]\d*)?(?:[eE]\+?\d\d?)?")
+_GROUPED = re.compile(r"\d([,. '\xa0\u202f])\d{3}(?:\1\d{3}){2,3}")
+# The day or the month first, or a count of days whose start differs between spreadsheets.
+_DOUBTFUL_DATE = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d\d|\d{5}(?:[.,]\d+)?$")
+
+_REMOVAL = re.compile(
+    r"deleted|removed|author|moderator|reddit|admin|[a-z_]+_(?:filtered|takedown|ops|operations)"
+)
+_REMOVAL_NOTICE = re.compile(
+    r"\s*\\?\[ ?(?:(?:removed|deleted)\\?\]\s*\Z|(?:removed|deleted) by (?:user|reddit|moderator))",
+    re.IGNORECASE,
+)
+_OVERWRITTEN = re.compile(r"mass (?:deleted|edited) (?:and anonymi[sz]ed )?with \[?redact", re.I)
+
+
+class Reading(msgspec.Struct):
+    """What a record says, with what can be derived. None or empty where it says nothing."""
+
+    layout: Layout
+    values: dict[str, Any]
+    id: str
+    subreddit: str
+    is_comment: bool
+    links_elsewhere: bool
+
+    @property
+    def title(self) -> str | None:
+        return _text(self.values.get("title"))
+
+    @property
+    def body(self) -> str | None:
+        """Empty if there is none; None if it is no text."""
+        value = self.values.get("selftext")
+        return "" if _is_null(value) else _text(value)
+
+    @property
+    def created(self) -> int | None:
+        """Raises `InputError` for a time that could be misread, as all in its column could."""
+        return _seconds(self.values.get("created_utc"), self.layout.month_first)
+
+    @property
+    def unknown_removal(self) -> bool:
+        category = _word(self.values.get("removed_by_category"))
+        return category not in _NO_ACCOUNT | {"f", "no"} and not _REMOVAL.fullmatch(category)
+
+    def post(self) -> RawPost | None:
+        """None if it lacks what every post has."""
+        title, body = self.title, self.body
+        if self.is_comment or title is None or body is None or not (self.id and self.subreddit):
+            return None
+        if not (created := self.created):
+            return None
+        author = account_name(self.values.get("author"))
+        removed = _is_removed(self.values, title, body)
+        return RawPost(self.id, self.subreddit, created, title, body, author, removed)
+
+
+class RecordReader:
+    def __init__(self, columns: Columns = ()) -> None:
+        self._layout = lru_cache(256)(partial(Layout, columns=columns))
+
+    def layout(self, record: Mapping[str, Any]) -> Layout:
+        return self._layout(tuple(record))
+
+    def is_record(self, fields: Mapping[str, Any]) -> bool:
+        return self.layout(fields).is_post
+
+    def read(self, record: Mapping[str, Any]) -> Reading:
+        layout = self.layout(record)
+        values = layout.values(record)
+        post_id, subreddit = _id(values), _subreddit(values.get("subreddit"))
+        permalink, url = _link(values.get("permalink")), _link(values.get("url"))
+        link = permalink or url
+        linked = (link["id"] or link["short"]).lower() if link else ""
+        # A link post's `url` names another post, in another subreddit.
+        if link and (not post_id or (post_id.isdigit() and permalink)):
+            post_id = linked
+        own = link if link and (permalink or linked == post_id) else None
+        if own and not subreddit:
+            subreddit = own["subreddit"] or (f"u_{own['profile']}" if own["profile"] else "")
+        has_link = not (_is_null(values.get("url")) and _is_null(values.get("permalink")))
+        is_comment = (
+            post_id.startswith("t1_")
+            or _word(values.get("type")) in ("comment", "t1")
+            or bool(own and own["comment"])
+            # Tables of comments repeat the title and the id of their post.
+            or (not _is_null(values.get("parent_id")) and _is_reply(values, layout, post_id))
+            or (values.get("title") == "Comment" and not own)
+            or ("title" not in values and layout.key_of.get("selftext", "").lower() == "body")
+        )
+        return Reading(layout, values, post_id, subreddit, is_comment, has_link and not own)
+
+
+_USUAL = RecordReader()
+
+
+def parse_post(record: Mapping[str, Any]) -> RawPost | None:
+    """A post under any of the usual names; None if the record is something else."""
+    with suppress(InputError):
+        return _USUAL.read(record).post()
+    return None
+
+
+def account_name(value: object) -> str | None:
+    """
+    >>> account_name("/u/plumtree"), account_name({"name": "plumtree"}), account_name("u/[deleted]")
+    ('plumtree', 'plumtree', None)
+    """
+    name = _name(value, ("name", "username"))
+    if prefixed := _ACCOUNT.fullmatch(name):
+        name = (prefixed[1] or prefixed[2] or "").strip()
+    return None if name.lower() in _NO_ACCOUNT else name
+
+
+def _subreddit(value: object) -> str:
+    """A name typed as ` r/relationships` must not pass for another's."""
+    name = normalize("NFKC", _name(value, ("display_name", "name"))).strip(" ./")
+    if prefixed := _COMMUNITY.fullmatch(name):
+        name = prefixed[1]
+    return "" if name.lower() in _NULLS else name
+
+
+def _name(value: object, keys: tuple[str, ...]) -> str:
+    """Of an account or a subreddit, which may be saved as an object, or as PRAW prints one."""
+    if isinstance(value, dict):
+        value = next((value[key] for key in keys if key in value), None)
+    name = (_text(value) or "").strip()
+    printed = _PRAW_OBJECT.fullmatch(name) if name.endswith(")") else None
+    return printed[1] if printed else name
+
+
+def _id(values: dict[str, Any]) -> str:
+    written = "" if _is_null(values.get("id")) else (_text(values["id"]) or "").strip()
+    if not written or _ROUNDED.fullmatch(written):
+        name = _word(values.get("name"))
+        written = name if name.startswith(("t1_", "t3_")) else ""
+    return written.lower().removeprefix("t3_")
+
+
+def _link(value: object) -> re.Match[str] | None:
+    return _LINK.match(value.strip()) if isinstance(value, str) else None
+
+
+def _is_reply(values: dict[str, Any], layout: Layout, post_id: str) -> bool:
+    # Some tables give a post its own id as `link_id`.
+    itself = _word(values["parent_id"]).removeprefix("t3_") == post_id
+    return "title" not in values or not (itself and layout.key_of.get("id", "").lower() == "id")
+
+
+def _text(value: object) -> str | None:
+    """A spreadsheet or a data frame makes a number of a text that is all digits."""
+    if isinstance(value, str):
+        return value
+    if type(value) is float and value.is_integer():
+        return str(int(value))
+    return str(value) if type(value) in (int, float) and value == value else None
+
+
+def _word(value: object) -> str:
+    return str(value).strip().lower()
+
+
+def _is_null(value: object) -> bool:
+    if isinstance(value, str):
+        return len(value) < 10 and value.strip().lower() in _NULLS
+    return value is None or value != value or value in ({}, [])  # R's jsonlite writes NULL as {}
+
+
+def _seconds(value: Any, month_first: bool) -> int | None:
+    if type(value) not in (int, float):
+        value = _written_time(str(value).strip(), month_first) if not _is_null(value) else 0
+    # Data frames count in thousandths, millionths or billionths of a second.
+    for unit in (1, 10**3, 10**6, 10**9):
+        if (0 if unit == 1 else 10**9 * unit) < value < _LAST_SECOND * unit:
+            return int(value // unit)
+    return None
+
+
+def _written_time(text: str, month_first: bool) -> float:
+    if _ROUNDED.fullmatch(text):
+        raise InputError(
+            f"a spreadsheet has rounded the times to {text}, and may have changed ids too; give "
+            "the file as it was before, or format the column as a whole number and save it again"
+        )
+    if _GROUPED.fullmatch(text):
+        return int(re.sub(r"\D", "", text))
+    if _NUMBER.fullmatch(text) and (number := float(text.replace(",", "."))) > 10**8:
+        return number
+    if month_first:
+        with suppress(ValueError):
+            text = datetime.strptime(text, "%m-%d-%Y %H:%M:%S").isoformat()
+    try:
+        return parse_instant(text)
+    except InputError:
+        if _DOUBTFUL_DATE.match(text) and len(text) < 30:
+            raise  # skipped as unreadable, the first twelve days of each month would go missing
+    except (ValueError, OverflowError):
+        pass
+    return 0
+
+
+def _is_removed(values: dict[str, Any], title: str, body: str) -> bool:
+    """It erases for good, so only a value that can mean nothing else counts."""
+    return bool(
+        _is_marked(values, "was_deleted_later")
+        or _REMOVAL_NOTICE.match(title)
+        or _REMOVAL_NOTICE.match(body)
+        or _OVERWRITTEN.search(body[-200:])
+        # The category of a post that has come back is left as it was.
+        or (
+            _REMOVAL.fullmatch(_word(values.get("removed_by_category")))
+            and not _is_marked(values, "was_initially_deleted")
+        )
+    )
+
+
+def _is_marked(values: dict[str, Any], flag: str) -> bool:
+    """Arctic Shift's flags: in `_meta`, which a table holds as text, or in columns of their own."""
+    meta = values.get("_meta")
+    if isinstance(meta, str):
+        written = re.search(rf"""{flag}\\?['"]? ?[:=] ?['"]?(\w+)""", meta)
+        meta = {flag: written and written[1]}
+    inside = meta.get(flag) if isinstance(meta, dict) else None
+    return _word(values.get(flag)) in _TRUE or _word(inside) in _TRUE
