@@ -133,7 +133,6 @@ def _recorded(intake: Intake, selection: Selection, source: str) -> Iterator[Non
 
     def record(outcome: str) -> None:
         details = {"source": source, **msgspec.structs.asdict(selection), **_account(intake)}
-        details["deletions_unseen"] = intake.deletions_unseen
         store.record_run(intake.db, "harvest", started=started, outcome=outcome, details=details)
 
     try:

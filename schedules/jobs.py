@@ -105,6 +105,8 @@ def _job(name: str, table: Mapping[str, Any], zone: tzinfo, folder: Path) -> Job
                 kind = STEPS.get(str(options.pop("run", "")).lower())
                 if not kind:
                     raise InputError(f"set run to one of {', '.join(STEPS)}")
+                if kind is Harvest:
+                    options = {"praw_ini": "praw.ini"} | options
                 steps.append(_convert(options, kind, folder))
         return Job(name, Cron.parse(written.cron, zone), tuple(steps))
 

@@ -15,6 +15,8 @@ from harvester.errors import InputError, TryAgain
 from harvester.export.shards import SHARD_SIZE, Format
 from harvester.groups import Axis, Groups
 from harvester.sources.base import Selection
+from harvester.sources.columns import parse_columns
+from harvester.sources.survey import DELETIONS_UNSEEN
 from harvester.workspace import Workspace
 
 
@@ -30,6 +32,8 @@ class Harvest(_Step, frozen=True):
     source: str | None = None
     api_url: str | None = None
     author_model: Path | None = None
+    column: str | tuple[str, ...] | dict[str, str] = ()
+    praw_ini: Path | None = None  # by default the one beside the job file
 
     def __post_init__(self) -> None:
         from harvester.sources.network import SOURCES
@@ -42,13 +46,24 @@ class Harvest(_Step, frozen=True):
         harvest = collect.collect(workspace, self._request())
         for folder in harvest.stale_exports:
             log(derived.stale_warning(folder))
+        for note in harvest.notes:
+            if not note.endswith(DELETIONS_UNSEEN):  # which nothing mends, and exports tell
+                log(note)
         if harvest.failures:
             raise TryAgain("; ".join(harvest.failures))
 
     def _request(self) -> collect.Request:
         selection = Selection.of(self.subreddit, self.after, self.before)
+        written = [self.column] if isinstance(self.column, str) else self.column
+        pairs = map("=".join, written.items()) if isinstance(written, dict) else written
         return collect.Request(
-            selection, self.dump, self.source, self.api_url, author_model=self.author_model
+            selection,
+            self.dump,
+            self.source,
+            self.api_url,
+            author_model=self.author_model,
+            columns=parse_columns(pairs),
+            praw_ini=self.praw_ini,
         )
 
 

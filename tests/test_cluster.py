@@ -17,7 +17,7 @@ from adapt.comparison import pages
 from harvester.common.workers import on_cluster, spread
 from harvester.corpus.key import key_path, read_key
 from harvester.errors import TryAgain
-from harvester.intake import from_cluster
+from harvester.intake import portions
 from harvester.sources.base import Selection
 from harvester.sources.dumps import Dump
 from tests.adapt.experiments import invented
@@ -115,7 +115,7 @@ def dumps(tmp_path):
 def test_a_harvest_that_loses_a_worker_equals_a_local_one(
     harvest, cluster, dumps, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(from_cluster, "PORTION_POSTS", 150)
+    monkeypatch.setattr(portions, "PORTION_POSTS", 150)
     monkeypatch.chdir(tmp_path)
     command = ["--subreddit", "relationships", "--dump", "dumps", "--json", "--workspace"]
     local = harvest(*command, "local", status=1).json
@@ -159,8 +159,8 @@ def test_retraining_equals_a_local_run(harvest, cluster, tmp_path):
 def order_for(harvest, tmp_path, records):
     dump = Dump(write(tmp_path / "dump.jsonl", records))
     harvest("--subreddit", "relationships", "--dump", dump.path, "--workspace", tmp_path / "w")
-    shared = Selection(("relationships",)), key_path(), read_key(key_path()).fingerprint
-    return from_cluster.Assignment(dump, dump.size, *shared, None, 100)
+    shared = Selection(("relationships",)), (), key_path(), read_key(key_path()).fingerprint
+    return portions.Assignment(dump, dump.size, *shared, {}, 100)
 
 
 def test_neither_the_key_nor_anything_raw_crosses_the_network(harvest, tmp_path):
@@ -171,7 +171,7 @@ def test_neither_the_key_nor_anything_raw_crosses_the_network(harvest, tmp_path)
         post(4, selftext="[removed]"),
     ]
     order = order_for(harvest, tmp_path, records)
-    traffic = distributed.protocol.pickle.dumps([order, from_cluster.fulfil(order)])
+    traffic = distributed.protocol.pickle.dumps([order, portions.fulfil(order)])
     assert b"about the garden" in traffic
     secrets = [b"Philippa", b"pip@", b"secret", b"quiet_heron", b"zq1x", b"zq4x"]
     secrets.append(bytes.fromhex(key_path().read_text()))
@@ -180,9 +180,9 @@ def test_neither_the_key_nor_anything_raw_crosses_the_network(harvest, tmp_path)
 
 @pytest.mark.parametrize("change", [{"fingerprint": "other"}, {"size": 1}])
 def test_a_worker_that_sees_other_files_refuses(harvest, tmp_path, change):
-    order = from_cluster.replace(order_for(harvest, tmp_path, [post(1)]), **change)
-    with pytest.raises(from_cluster.InputError, match="does not see the same"):
-        from_cluster.fulfil(order)
+    order = portions.replace(order_for(harvest, tmp_path, [post(1)]), **change)
+    with pytest.raises(portions.InputError, match="does not see the same"):
+        portions.fulfil(order)
 
 
 def test_a_task_that_kills_every_worker_ends_the_run(cluster):

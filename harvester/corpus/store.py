@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 BUSY_TIMEOUT_SECONDS = 600
 # The setting that holds the oldest month that retention has left. Earlier posts stay out.
 FIRST_MONTH = "first month kept"
+# The setting that is true once posts are stored whose source could not show later deletions.
+DELETIONS_UNSEEN = "later deletions unseen"
 # Follows IN, and takes a list of any length as one parameter, made by `as_json`.
 LISTED = "(SELECT value FROM json_each(?))"
 

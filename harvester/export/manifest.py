@@ -71,6 +71,7 @@ class Harvests(msgspec.Struct, frozen=True):
     gaps: list[coverage.Stretch]
     dropped: dict[str, int]
     first_month_kept: str | None
+    deletions_unseen: bool = False  # some came from a file that could not mark later deletions
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -169,4 +170,5 @@ def _harvests(db: Database) -> Harvests:
         gaps=by_day(coverage.gaps(db)),
         dropped=dict(store.drop_reasons(db).most_common()),
         first_month_kept=store.get_setting(db, store.FIRST_MONTH),
+        deletions_unseen=store.get_setting(db, store.DELETIONS_UNSEEN, False),
     )

@@ -39,7 +39,6 @@ class Intake:
         self.gaps: list[object] = []
         self.failures: list[str] = []
         self.notes: list[str] = []  # what was assumed of a source, or could not be known
-        self.deletions_unseen = False  # some stored posts may have been deleted, unmarked
         # For `stages.prepare`, in whichever process it runs.
         self.stage_options: dict[str, Any] = {"model": author_model}
 
@@ -47,7 +46,7 @@ class Intake:
         self,
         posts: Sequence[RawPost],
         settled: bool = True,
-        also: Callable[[], object] | None = None,
+        also: Callable[[], object] = lambda: None,
     ) -> None:
         """Stores the posts that qualify, and runs `also` in the same transaction.
 
@@ -74,7 +73,7 @@ class Intake:
         posts: Sequence[store.StoredPost],
         removed: Sequence[str],
         settled: Collection[str] = (),
-        also: Callable[[], object] | None = None,
+        also: Callable[[], object] = lambda: None,
     ) -> None:
         """Stores posts that have been through the stages, and settles others by their ids."""
         # For good: another record of a removed post may still hold its text.
@@ -82,13 +81,10 @@ class Intake:
         self.funnel.drop(REMOVED, len(removed))
         marks = [(post.id, post.author, post.month) for post in posts]
         fresh, known = self._screen(posts, marks, self.funnel.dropped)
-        if not (posts or settled or also):
-            return
         with store.transaction(self.db):
             stored = store.save_posts(self.db, fresh)
             store.settle(self.db, {*settled, *(p.id for p in posts if p.settled and p.id in known)})
-            if also:
-                also()
+            also()
         self.funnel.stored += stored
         self.funnel.drop(KNOWN, len(fresh) - stored)
 

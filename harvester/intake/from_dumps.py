@@ -171,19 +171,14 @@ class DumpHarvest(ExitStack):
         coming: Iterator[Portion],
         advance: Callable[[float], None],
     ) -> None:
-        shown, stored_before = 0, intake.funnel.stored
+        shown = 0
         for portion in coming:
-            digest = portion.last and not portion.error and self._digest(dump)
-            finish = (
-                partial(store.finish_dump, intake.db, digest, self._request) if digest else None
-            )
             intake.funnel.dropped += portion.dropped
-            intake.take_prepared(portion.posts, portion.removed, portion.known, finish)
+            record = partial(self._record, intake, dump, portion)
+            intake.take_prepared(portion.posts, portion.removed, portion.known, record)
             self._met.add(portion.met)
             for remark in portion.remarks:
                 self._remarks[remark][dump.name] = None
-            if DELETIONS_UNSEEN in portion.remarks and intake.funnel.stored > stored_before:
-                intake.deletions_unseen = True
             position = dump.size if portion.last else portion.position
             advance(position - shown)
             shown = position
@@ -197,6 +192,13 @@ class DumpHarvest(ExitStack):
             self._passed_over.append(portion.error)
         if len(self._passed_over) == len(self._dumps):
             raise self._passed_over[0]
+
+    def _record(self, intake: Intake, dump: Dump, portion: Portion) -> None:
+        """What must be stored with a portion's posts, or not at all."""
+        if DELETIONS_UNSEEN in portion.remarks and portion.posts:
+            store.set_setting(intake.db, store.DELETIONS_UNSEEN, True)
+        if portion.last and not portion.error and (digest := self._digest(dump)):
+            store.finish_dump(intake.db, digest, self._request)
 
     def _report(self, intake: Intake) -> None:
         for error in self._passed_over[:_MOST_MESSAGES]:

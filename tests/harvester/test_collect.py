@@ -216,6 +216,26 @@ def test_processes_make_the_same_corpus_as_one(harvest, tmp_path, monkeypatch):
     assert len(rows(tmp_path / "one")) == 250
 
 
+@pytest.mark.parametrize(("memory", "readers"), [(2**40, {2}), (2**29, set())])
+def test_monthly_dumps_are_read_side_by_side_as_far_as_memory_allows(
+    harvest, tmp_path, monkeypatch, memory, readers
+):
+    used, spread = set(), workers.spread
+    monkeypatch.setattr(workers, "spread", lambda *args: used.add(args[2]) or spread(*args))
+    monkeypatch.setattr(workers, "free_memory", lambda: memory)
+    monkeypatch.setattr(from_dumps, "WORTH_A_PROCESS", 0)
+    for month in range(3):
+        wanted = [post(n) for n in range(9 * month, 9 * month + 12)]
+        wanted.append(post(5, selftext="[removed]") if month else post(99, title="I (16F) ask"))
+        write(tmp_path / f"in/{month}.zst", [post(0, subreddit="cats")] * 400 + wanted)
+    options = ["--subreddit", "relationships", "--dump", tmp_path / "in", "--json", "--workspace"]
+    one, two = (harvest(*options, tmp_path / f"{n}", "--jobs", n).json for n in (1, 2))
+    assert used == readers
+    assert one == two
+    assert rows(tmp_path / "1") == rows(tmp_path / "2")
+    assert len(rows(tmp_path / "1")) == 29
+
+
 def test_standard_input_may_be_compressed_and_is_never_finished(run):
     data = as_lines([post(1), post(2)])
     assert run("-", stdin=zstd.compress(data)).json["stored"] == 2

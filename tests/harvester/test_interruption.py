@@ -75,6 +75,21 @@ def test_a_kill_at_a_random_moment_loses_nothing(options, check_rerun, tmp_path,
     check_rerun(tmp_path)
 
 
+@pytest.mark.parametrize("seed", range(KILLS // 2))
+def test_a_kill_during_a_backfill_loses_nothing(options, check_rerun, tmp_path, seed):
+    script = """if True:
+        import cli, harvester.intake.from_dumps as dumps
+        dumps.DumpHarvest._look_into = lambda *_: True  # as if each were a month's dump
+        cli.main()
+    """
+    command = [sys.executable, "-c", script, *options, tmp_path, "--jobs", "2"]
+    with subprocess.Popen(command, cwd=CLI.parent, stderr=subprocess.DEVNULL) as process:
+        wait_for_files(process, tmp_path, random.Random(seed).randrange(1, FILES // 2))
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    check_rerun(tmp_path)
+
+
 def test_ctrl_c_ends_quietly_and_loses_nothing(options, check_rerun, tmp_path):
     # Waiting for standard input after the last file, it cannot finish before the signal comes.
     waiting = [*options[:-1], "--dump", "-", "--workspace"]

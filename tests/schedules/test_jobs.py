@@ -14,6 +14,7 @@ from harvester.corpus import store
 from schedules.jobs import read_jobs
 from schedules.once import next_run
 from tests.harvester.dump_files import post, rows, write
+from tests.harvester.servers import RedditServer
 
 HARVEST = '{ run = "harvest", subreddit = "relationships", dump = "posts.jsonl" }'
 BROKEN = HARVEST.replace("posts.jsonl", "missing.jsonl")
@@ -45,6 +46,25 @@ def test_every_kind_of_step_runs_and_success_is_silent(harvest, tmp_path):
     assert list((tmp_path / "out").rglob("*.jsonl"))
     assert list((tmp_path / "my corpus/reports").glob("*.html"))
     assert "nightly" in harvest("status", "--workspace", tmp_path / "my corpus").stdout
+
+
+@pytest.mark.parametrize("column", ['"selftext=story"', '{ selftext = "story" }'])
+def test_a_job_maps_columns(harvest, tmp_path, column):
+    path = job_file(tmp_path, nightly=[HARVEST.replace(" }", f", column = {column} }}")])
+    write(tmp_path / "posts.jsonl", [post(1, selftext=..., story="A story.")])
+    harvest("schedule", "once", path)
+    assert [row["text"] for row in rows(tmp_path / "my corpus")] == ["A story."]
+
+
+def test_praw_ini_beside_the_job_file_is_found_from_any_folder(harvest, tmp_path):
+    with RedditServer([post(1, created_utc=time.time() - 99)]) as server:
+        source = f'source = "reddit", api_url = "{server.url}"'
+        path = job_file(tmp_path, nightly=[HARVEST.replace('dump = "posts.jsonl"', source)])
+        assert "needs the credentials" in harvest("schedule", "once", path, status=1).stderr
+        settings = "[DEFAULT]\r\nclient_id = invented\r\nclient_secret = invented\r\n"
+        (tmp_path / "praw.ini").write_text(settings, "utf-8-sig")
+        harvest("schedule", "once", path)
+    assert len(rows(tmp_path / "my corpus")) == 1
 
 
 def test_a_failure_stops_neither_later_steps_nor_later_jobs(harvest, tmp_path):
