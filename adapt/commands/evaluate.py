@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from adapt.commands.options import AuthorsOption, BandsOption, PartOption
+from adapt.commands.options import AgesOption, AuthorsOption, BandsOption, PartOption
 from adapt.models import load_model
 from harvester.common.console import JsonOption, log, print_json, print_table
 
@@ -28,6 +28,7 @@ def evaluate(
     part: PartOption = "test",
     authors: AuthorsOption = None,
     bands: BandsOption = None,
+    ages: AgesOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score a tagger, splitter or parser against gold, overall and by group.
@@ -43,7 +44,7 @@ def evaluate(
     gold = read_gold(files, scored.task, authors=authors, part=part)
     for caveat in evaluation.caveats(scored, gold):
         log(caveat)
-    groups = corpus_groups(gold, bands)
+    groups = corpus_groups(gold, bands, ages)
     if max_length and scored.task != "splitter":
         gold = evaluation.up_to_length(gold, max_length)
     result = evaluation.evaluate(scored, gold, groups=groups, universal=universal, against=rival)

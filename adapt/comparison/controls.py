@@ -1,7 +1,7 @@
 """The controls of a comparison by group. They differ only in whose sentences they learn from."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import compress
+from itertools import combinations, compress
 
 import numpy as np
 
@@ -32,6 +32,12 @@ def in_pool(documents: Sequence[Document], groups: Groups, pool: Collection[str]
 
 def written_by(documents: Sequence[Document], groups: Groups, pool: Pool) -> list[Document]:
     return list(compress(documents, in_pool(documents, groups, pool)))
+
+
+def opposed(names: Collection[str], groups: Groups) -> list[tuple[str, str]]:
+    """The pairs of these groups between which a gap is measured."""
+    pairs = combinations([name for name in names if name != EVERYONE], 2)
+    return [(a, b) for a, b in pairs if b in groups.opposites(a)]
 
 
 def control_pools(name: str, groups: Groups, enough: Collection[str]) -> dict[str, Pool]:

@@ -125,9 +125,9 @@ class Library:
                 f"{name} keeps only the words of its sentences or utterances, not the text "
                 "around their boundaries (--task splitter uses it anyway)"
             )
-        groups = Groups.chosen(settings.bands, settings.ages) or (
-            corpus_groups(documents) if name in self._paths else frozen_groups(self._workspace)
-        )
+        groups = corpus_groups(documents, settings.bands, settings.ages)
+        if not (name in self._paths or settings.bands or settings.ages):
+            groups = frozen_groups(self._workspace)
         train, test, how = divide(documents, share, groups, settings.seed)
         if share < 1 and not train:
             raise Unsupported(f"{name} has too few sentences to divide")

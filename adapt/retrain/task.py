@@ -1,12 +1,11 @@
 """A retraining run for one task: its trials, its promotions, and what the test authors show."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
-from itertools import combinations
 from typing import Any, NamedTuple
 
 from adapt.comparison import controls
-from adapt.comparison.controls import EVERYONE, NONE, OWN, POOLED, Controls
+from adapt.comparison.controls import EVERYONE, NONE, OWN, POOLED, Controls, opposed
 from adapt.comparison.findings import Finding, ask
 from adapt.comparison.inference import Runs, gain, gap, level
 from adapt.comparison.tables import Table
@@ -64,7 +63,8 @@ def retrain_task(
         runs |= {BEFORE: Runs([before[name]]), AFTER: Runs([after])}
         runs |= {ADAPTED: adapted[name]} if name in adapted else {}
         if sentences["test"]:
-            tested[name] = {c: each.where(gold.flags("test", name)) for c, each in runs.items()}
+            flags = gold.flags("test", name)
+            tested[name] = {control: each.where(flags) for control, each in runs.items()}
         scores = {c: level(each) for c, each in tested.get(name, {}).items() if c != ADAPTED}
         authors = tested[name][NONE].authors if scores else 0
         size = max((recipe.sentences for recipe in planned[name].values()), default=0)
@@ -84,7 +84,7 @@ def retrain_task(
         groups=rows,
         gaps=[
             Gap((a, b), *(gap(tested[a][when], tested[b][when]).figure for when in (BEFORE, AFTER)))
-            for a, b in _pairs(tested, gold.groups)
+            for a, b in opposed(tested, gold.groups)
         ],
         decisions=decisions,
         questions=tables,
@@ -105,14 +105,9 @@ def questions(
     gains = {pool: controls.control_gain(each, OWN, POOLED) for pool, each in pools.items()}
     title = "Does a group's own gold beat as much pooled gold?"
     yield ask("own-vs-pooled", task, title, gains, 2 * tasks)
-    gaps = {(a, b): gap(tested[a][AFTER], tested[b][AFTER]) for a, b in _pairs(tested, groups)}
+    gaps = {(a, b): gap(tested[a][AFTER], tested[b][AFTER]) for a, b in opposed(tested, groups)}
     title = "Is the first group of each pair now served better than the second?"
     yield ask("gap", task, title, gaps, 2 * tasks)
-
-
-def _pairs(tested: Tested, groups: Groups) -> Sequence[tuple[str, str]]:
-    names = [name for name in tested if name != EVERYONE]
-    return [(a, b) for a, b in combinations(names, 2) if b in groups.opposites(a)]
 
 
 def _train(

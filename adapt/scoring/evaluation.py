@@ -60,11 +60,9 @@ def evaluate(
         from adapt.models.parser.trees import is_flat
 
         result["flat_trees"] = sum(is_flat(s.tree or "") for s in sentences_of(predicted))
-    result["groups"] = {
-        name: _figures(model, score.where(flags))
-        for name, flags in (memberships(gold, groups) if groups else {}).items()
-        if any(flags)
-    }
+    names = [groups.of(d.gender, d.birth_year, d.age) for d in gold] if groups else []
+    flags = {name: [name in own for own in names] for name in (groups.names() if groups else ())}
+    result["groups"] = {g: _figures(model, score.where(f)) for g, f in flags.items() if any(f)}
     if against:
         result["against"] = _comparison(score, compare(model.task, gold, predict(against)))
     return result
@@ -81,12 +79,6 @@ def caveats(model: Model, gold: Sequence[Document]) -> Iterator[str]:
         others = {tag: count for tag, count in tags.most_common() if not is_penn(tag)}
         if sum(others.values()) > tags.total() / 10:
             yield "Many of this gold's tags are neither Penn's nor UD's: check its tag set."
-
-
-def memberships(documents: Sequence[Document], groups: Groups) -> dict[str, list[bool]]:
-    """For each group, whether each document's author is in it."""
-    names = [groups.of(d.gender, d.birth_year, d.age) for d in documents]
-    return {group: [group in own for own in names] for group in groups.names()}
 
 
 def confusions(gold: Sequence[Document], predicted: Sequence[Document]) -> Counter[tuple[str, str]]:

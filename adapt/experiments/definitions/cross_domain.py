@@ -1,8 +1,8 @@
 """Every source on every test corpus, and on each group of authors (Morini 2019, Tables 2-7)."""
 
 from collections.abc import Iterator, Mapping
-from itertools import combinations
 
+from adapt.comparison.controls import in_pool, opposed
 from adapt.comparison.findings import levels, question
 from adapt.comparison.inference import Runs, gain, gap, level
 from adapt.comparison.pages import Section
@@ -11,7 +11,6 @@ from adapt.comparison.tables import Labels, Table
 from adapt.comparison.trials import Draw, Test, Trial
 from adapt.experiments.corpora import Corpus
 from adapt.experiments.study import Study
-from adapt.scoring.evaluation import memberships
 from harvester.groups import Axis
 
 Scored = Mapping[tuple[str, Corpus], Mapping[str, Runs]]  # by kind and source, then by test
@@ -67,10 +66,10 @@ def run(study: Study) -> Iterator[Section]:
 
 
 def _by_group(study: Study, corpus: Corpus, scored: Scored) -> Iterator[Section]:
-    flags = memberships(corpus.test, corpus.groups)
-    names = [name for name in corpus.groups.names("age", "gender") if any(flags[name])]
-    pairs = [(a, b) for a, b in combinations(names, 2) if b in corpus.groups.opposites(a)]
-    if not pairs:
+    groups = corpus.groups
+    flags = {name: in_pool(corpus.test, groups, [name]) for name in groups.names("age", "gender")}
+    names = [name for name in flags if any(flags[name])]
+    if not (pairs := opposed(names, groups)):
         return
     rows, dots = [], []
     gaps: dict[Axis, list] = {axis: [] for axis in _QUESTIONS}
@@ -80,7 +79,7 @@ def _by_group(study: Study, corpus: Corpus, scored: Scored) -> Iterator[Section]
         rows.append(levels(labels, of))
         for a, b in pairs:
             found, between = gap(of[a], of[b]), f"{a} − {b}"
-            gaps[corpus.groups.axis(a)].append(({**labels, "groups": between}, found))
+            gaps[groups.axis(a)].append(({**labels, "groups": between}, found))
             dots.append((between, kind, source.name, found.figure))
     y = f"gap in {study.metric}, points"
     yield Section(
