@@ -31,7 +31,7 @@ from harvester.workspace import Workspace
 
 SWITCHBOARD = SHARED / "corpora/swda.tar.gz"
 SEEDS = RetrainSettings().seeds
-TAGGERS, COMPARISONS, SIZES, AUTHORS, DEALS = 120, 500, (600, 3000), 75, 20
+TAGGERS, COMPARISONS, SIZES, AUTHORS, DEALS = 60, 400, (600, 3000), 75, 20
 
 
 class Taggers:
@@ -71,7 +71,7 @@ def compare(taggers, size, rng):
 
     base, pooled, serving = runs([0]), runs(), runs([next(fresh)])
     tested = {EVERYONE: {NONE: base, ADAPTED: pooled}}
-    female, young = rng.random((2, AUTHORS)) < 0.5
+    female, young = (rng.permutation(AUTHORS) % 2 == 0 for _ in "ab")
     for name, flags in {"female": female, "male": ~female, "old": ~young, "young": young}.items():
         controls = {POOLED: pooled, OWN: runs(), AFTER: serving}
         tested[name] = {control: each.where(flags) for control, each in controls.items()}
