@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from harvester.corpus.store import Post
+from harvester.corpus.posts import Post
 from harvester.errors import InputError
 from harvester.export.manifest import ExportSettings, Manifest
 from harvester.export.writing import Annotator, write_export
@@ -13,6 +13,7 @@ from harvester.workspace import Workspace
 __all__ = ["ExportSettings", "export"]
 
 _NEW_DOCUMENT = re.compile(r"^# newdoc id = (\S+)\n", re.MULTILINE)
+_TOKEN = re.compile(r"^(\d+\t([^\t]+)\t.*\t)(.*)$", re.MULTILINE)
 _ABOUT_AUTHOR = ("author", "subreddit", "month", "age", "birth_year", "gender")
 
 
@@ -54,8 +55,12 @@ def _annotator(tagger: str, splitter: str) -> Annotator:
         tagged = writer.passages(
             [SplitPassage(text, spans, id=post.id) for post, text, spans in split]
         )
-        comments = {post.id: _comments(post) for post in posts}
-        return _NEW_DOCUMENT.sub(lambda line: line[0] + comments[line[1]], tagged)
+        by_id = {post.id: post for post in posts}
+        before, *parts = _NEW_DOCUMENT.split(tagged)
+        return before + "".join(
+            f"# newdoc id = {name}\n{_comments(by_id[name])}{_marked(by_id[name], sentences)}"
+            for name, sentences in zip(parts[::2], parts[1::2], strict=True)
+        )
 
     return Annotator(conllu, models)
 
@@ -63,4 +68,33 @@ def _annotator(tagger: str, splitter: str) -> Annotator:
 def _comments(post: Post) -> str:
     known = ((field, getattr(post, field)) for field in _ABOUT_AUTHOR)
     lines = [f"# {field} = {value}\n" for field, value in known if value is not None]
-    return "".join(lines) + "# annotation = predicted sentences, tokens and tags; not gold\n"
+    lines += [
+        f"# is_update = {'yes' if post.is_update else 'no'}\n",
+        f"# surrogates = {'unknown' if post.surrogates is None else len(post.surrogates)}\n",
+        "# annotation = predicted sentences, tokens and tags; not gold\n",
+    ]
+    return "".join(lines)
+
+
+def _marked(post: Post, sentences: str) -> str:
+    """Says in the last column of each token that overlaps a surrogate what kind that is."""
+    if not post.surrogates:
+        return sentences
+    text, shifts = f"{post.title}\n\n{post.text}", {"title": 0, "text": len(post.title) + 2}
+    kinds = {
+        place + shifts[mark.field]: mark.kind
+        for mark in post.surrogates
+        for place in range(mark.start, mark.end)
+    }
+    end = 0
+
+    def mark(row: re.Match[str]) -> str:
+        nonlocal end
+        head, word, misc = row.groups()
+        if (start := text.find(word, end)) < 0:
+            return row[0]
+        end = start + len(word)
+        kind = next(filter(None, map(kinds.get, range(start, end))), None)
+        return f"{head}{'' if misc == '_' else f'{misc}|'}Surrogate={kind}" if kind else row[0]
+
+    return _TOKEN.sub(mark, sentences)

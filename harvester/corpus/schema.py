@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 
 from sqlite_utils import Database, Migrations
 
-from harvester.corpus import derived, store
+from harvester.corpus import derived, lots, posts, reposts, store
 
 CORPUS = Migrations("corpus")
 
@@ -82,13 +82,70 @@ def record_what_derives(db: Database) -> None:
             SELECT folder, format, 0, written, stale, members FROM exports ORDER BY id""")
         db.execute("DROP TABLE exports")
     if (labels := store.folder(db) / "teacher-labels.db").exists():
-        posts = db.execute("SELECT id FROM posts").fetchall()
+        rows = db.execute("SELECT id FROM posts").fetchall()
         address = f"{labels.resolve().as_uri()}?mode=ro"
         with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as cache:
-            posts = cache.execute("SELECT id FROM posts").fetchall()
-        derived.record_own(db, labels, "labels", (post for (post,) in posts))
+            rows = cache.execute("SELECT id FROM posts").fetchall()
+        derived.record_own(db, labels, "labels", (post for (post,) in rows))
     link_models(db)
     link_gold(db)
+
+
+@CORPUS()
+def mark_posts(db: Database) -> None:
+    for column in (
+        "rules TEXT NOT NULL DEFAULT '1'",
+        "rechecked TEXT NOT NULL DEFAULT '1'",
+        "lot INTEGER NOT NULL DEFAULT 0",
+        "sketch BLOB",
+        "is_update INTEGER NOT NULL DEFAULT 0",
+        "surrogates TEXT",
+    ):
+        db.execute(f"ALTER TABLE posts ADD {column}")
+    db.execute("DROP INDEX posts_without_text")
+    db.execute("CREATE INDEX posts_by_family ON posts (fingerprint)")
+    for number, anchor in enumerate(reposts.ANCHORS):
+        db.execute(f"CREATE INDEX posts_by_anchor_{number} ON posts ({anchor})")
+    read = "SELECT subreddit, month, title, text, fingerprint FROM posts WHERE slot = ?"
+    write = "UPDATE posts SET lot = ?, is_update = ?, sketch = ?, fingerprint = ? WHERE slot = ?"
+    for (slot,) in db.execute("SELECT slot FROM posts").fetchall():
+        subreddit, month, title, text, family = db.conn.execute(read, [slot]).fetchone()
+        lot, sketch = lots.lot(subreddit, month, (title, None), (text, None)), reposts.sketch(text)
+        family = reposts.family(db, family, sketch, stored=True)
+        db.conn.execute(write, [lot, posts.is_update(title, text), sketch, family, slot])
+    db.execute("DROP INDEX posts_by_family")  # Later, families are seldom joined.
+    db.execute("""
+        CREATE INDEX posts_without_text ON posts (
+            gender, birth_year, id, author, fingerprint, words, settled,
+            subreddit, month, age, stated_in, lot, is_update, rules, rechecked
+        )""")
+    db.execute("ALTER TABLE finished_dumps ADD rules TEXT NOT NULL DEFAULT '1'")
+    # What newer rules make of a post in a frozen sample or in gold, until the user lets it apply.
+    db.execute("""
+        CREATE TABLE held_mends (
+            post TEXT PRIMARY KEY REFERENCES posts (id) ON DELETE CASCADE,
+            rules TEXT NOT NULL,
+            rechecked TEXT NOT NULL,
+            verdict BLOB NOT NULL
+        )""")
+
+    # A dropped post is a hash and a reason, so that it is counted once however often it is read.
+    db.execute("CREATE TABLE drop_reasons (id INTEGER PRIMARY KEY, reason TEXT NOT NULL UNIQUE)")
+    db.execute("CREATE TABLE drops (slot INTEGER PRIMARY KEY, reason INTEGER NOT NULL)")
+    # Records with no id, by their source. Commit 874de03 left only sums, which have the source ''.
+    db.execute("""
+        CREATE TABLE drop_sums (
+            source TEXT NOT NULL,
+            reason TEXT NOT NULL,
+            count INTEGER NOT NULL,
+            PRIMARY KEY (source, reason)
+        )""")
+    db.execute("""
+        INSERT INTO drop_sums
+        SELECT '', reason.key, sum(reason.value)
+        FROM runs, json_each(details, '$.dropped') AS reason
+        WHERE kind = 'harvest' AND reason.key NOT IN ('already stored', 'erased earlier')
+        GROUP BY reason.key""")
 
 
 def link_models(db: Database) -> None:

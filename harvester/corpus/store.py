@@ -9,10 +9,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from harvester.corpus import reposts
+from harvester.corpus.posts import Post, StoredPost, Surrogate, indexed
 from harvester.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,28 +28,8 @@ DELETIONS_UNSEEN = "later deletions unseen"
 # Follows IN, and takes a list of any length as one parameter, made by `as_json`.
 LISTED = "(SELECT value FROM json_each(?))"
 
-
-class Post(msgspec.Struct, frozen=True):
-    """A pseudonymised post. Nothing in it describes anyone but the author."""
-
-    id: str  # keyed hash
-    author: str | None  # keyed hash; None for a missing or deleted account, which is not one person
-    subreddit: str
-    month: str  # YYYY-MM
-    age: int | None  # None when the author gave only a range
-    birth_year: int | None
-    gender: str
-    title: str
-    text: str
-
-
-class StoredPost(Post, frozen=True):
-    """A post with what sampling needs to know of it without reading its text."""
-
-    words: int  # in the body
-    fingerprint: int  # keyed hash of the body's words before anonymising; reposts share it
-    stated_in: str = "title"  # or "body": where the author gave their age
-    settled: bool = True  # False while a deletion may still be found
+_decode_surrogates = msgspec.json.Decoder(tuple[Surrogate, ...]).decode
+_AnyPost = TypeVar("_AnyPost", bound=Post)
 
 
 class Run(msgspec.Struct, frozen=True):
@@ -108,29 +90,50 @@ def transaction(db: Database) -> Iterator[None]:
 def save_posts(db: Database, posts: Iterable[StoredPost]) -> int:
     """Stores the posts that are neither stored nor erased, and says how many those were."""
     columns = StoredPost.__struct_fields__
-    posts = list(posts)
+    insert = f"INSERT INTO posts (slot, {', '.join(columns)}) VALUES (?{', ?' * len(columns)})"
+    posts = [indexed(post) if post.lot is None else post for post in posts]
     with transaction(db):
         # Asked again inside the transaction: a request to forget may have come in meanwhile.
         out = tombstoned(db, [name for post in posts for name in (post.id, post.author) if name])
         first_month = get_setting(db, FIRST_MONTH, "")
-        rows = [
-            (_slot(post.id), *msgspec.structs.astuple(post))
-            for post in posts
-            if post.id not in out and post.author not in out and post.month >= first_month
-        ]
-        rows.sort(key=lambda row: row[0])
-        return db.conn.executemany(
-            f"INSERT INTO posts (slot, {', '.join(columns)}) VALUES (?{', ?' * len(columns)}) "
-            "ON CONFLICT DO NOTHING",
-            rows,
-        ).rowcount
+        new: dict[int, StoredPost] = {}
+        out |= stored(db, (post.id for post in posts))
+        for post in posts:
+            if post.id not in out and post.author not in out and post.month >= first_month:
+                new.setdefault(slot(post.id), post)
+        for place, post in sorted(new.items()):
+            family = reposts.family(db, post.fingerprint, post.sketch)
+            db.conn.execute(insert, (place, *_row(post, family)))
+    return len(new)
+
+
+def replace_post(db: Database, post: StoredPost) -> None:
+    """Writes over the stored post of this id, which stays in its family of reposts."""
+    columns = StoredPost.__struct_fields__
+    update = f"UPDATE posts SET {', '.join(f'{c} = ?' for c in columns)} WHERE id = ?"
+    with transaction(db):
+        (family,) = db.execute("SELECT fingerprint FROM posts WHERE id = ?", [post.id]).fetchone()
+        family = reposts.family(db, family, post.sketch, stored=True)
+        db.execute(update, (*_row(post, family), post.id))
+
+
+def _row(post: StoredPost, family: int) -> tuple:
+    *fields, surrogates = msgspec.structs.astuple(msgspec.structs.replace(post, fingerprint=family))
+    return *fields, None if surrogates is None else as_json(surrogates)
 
 
 def stream_posts(db: Database, where: str = "settled", params: Sequence = ()) -> Iterator[Post]:
     """Yields posts one at a time, in an order that depends on their ids alone."""
-    query = f"SELECT {', '.join(Post.__struct_fields__)} FROM posts WHERE {where} ORDER BY slot"
+    return read_posts(db, Post, where, params)
+
+
+def read_posts(
+    db: Database, record: type[_AnyPost], where: str, params: Sequence = ()
+) -> Iterator[_AnyPost]:
+    query = f"SELECT {', '.join(record.__struct_fields__)} FROM posts WHERE {where} ORDER BY slot"
     for row in db.execute(query, params):
-        yield Post(*row)
+        marks = row[-1] and _decode_surrogates(row[-1])
+        yield record(*row[:-2], is_update=row[-2] == 1, surrogates=marks)
 
 
 def stored(db: Database, ids: Iterable[str]) -> set[str]:
@@ -154,20 +157,20 @@ def settle(db: Database, ids: Iterable[str]) -> None:
 def add_tombstones(db: Database, ids: Iterable[str]) -> None:
     """Keeps posts or authors, named by their keyed hashes, out of every later harvest."""
     with transaction(db):
-        slots = [(slot,) for slot in sorted(map(_slot, ids))]
+        slots = [(place,) for place in sorted(map(slot, ids))]
         db.conn.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", slots)
 
 
 def tombstoned(db: Database, ids: Iterable[str]) -> set[str]:
     """Those of the post or author ids that are kept out."""
-    by_slot = {_slot(name): name for name in ids}
+    by_slot = {slot(name): name for name in ids}
     query = f"SELECT slot FROM tombstones WHERE slot IN {LISTED}"
-    return {by_slot[slot] for (slot,) in db.execute(query, [as_json(list(by_slot))])}
+    return {by_slot[place] for (place,) in db.execute(query, [as_json(list(by_slot))])}
 
 
 def finish_dump(db: Database, digest: str, request: str) -> None:
     with transaction(db):
-        db.execute("INSERT OR IGNORE INTO finished_dumps VALUES (?, ?)", [digest, request])
+        db.execute("INSERT OR IGNORE INTO finished_dumps VALUES (?, ?, 2)", [digest, request])
 
 
 def dump_is_finished(db: Database, digest: str, request: str) -> bool:
@@ -220,7 +223,7 @@ def drop_reasons(db: Database) -> Counter[str]:
     return Counter(dict(rows))
 
 
-def _slot(name: str) -> int:
+def slot(name: str) -> int:
     # Hashed once more, so that a tombstone holds not even the id under which a post was exported.
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
 

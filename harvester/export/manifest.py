@@ -20,6 +20,7 @@ from harvester.export.shards import (
     Fields,
     Format,
     Shard,
+    marks_of,
 )
 from harvester.groups import Axis, Band
 from harvester.sampling import CURRENT, Grid, Sample, corpus_grid
@@ -146,8 +147,9 @@ def files_of_export(folder: Path) -> set[Path]:
     try:
         manifest = msgspec.json.decode((folder / MANIFEST).read_bytes())
         if manifest["tool"] == TOOL:
-            shards = [shard["path"] for shard in manifest["shards"]]
-            return {folder / name for name in (MANIFEST, *PAGES, *shards)}
+            shards = [Path(shard["path"]) for shard in manifest["shards"]]
+            marks = [marks_of(shard) for shard in shards if shard.suffix == ".txt"]
+            return {folder / name for name in (MANIFEST, *PAGES, *shards, *marks)}
     except (OSError, ValueError, KeyError, TypeError):
         pass
     return set()

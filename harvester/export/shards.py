@@ -10,7 +10,7 @@ from typing import Literal
 
 import msgspec
 
-from harvester.corpus.store import Post
+from harvester.corpus.posts import Post
 
 Format = Literal["jsonl", "parquet", "csv", "conllu", "txt"]
 Fields = tuple[str, ...]
@@ -19,7 +19,7 @@ Write = Callable[[Sequence[Post]], object]
 Opener = Callable[[Path], AbstractContextManager[Write]]
 
 ALL_FIELDS: Fields = Post.__struct_fields__
-TEXT_FIELDS: Fields = ("title", "text")
+TEXT_FIELDS: Fields = ("title", "text", "surrogates")
 NUMBER_FIELDS: Fields = ("age", "birth_year")
 SHARD_SIZE = 10_000  # posts
 BATCH = 1000  # posts held in memory for each group
@@ -59,14 +59,21 @@ def parquet(fields: Fields) -> Opener:
     import pyarrow as pa
     from pyarrow.parquet import ParquetWriter
 
-    schema = pa.schema((f, pa.int64() if f in NUMBER_FIELDS else pa.string()) for f in fields)
+    mark = {"field": pa.string(), "start": pa.int64(), "end": pa.int64(), "kind": pa.string()}
+    types = dict.fromkeys(NUMBER_FIELDS, pa.int64())
+    types |= {"is_update": pa.bool_(), "surrogates": pa.list_(pa.struct(mark))}
+    schema = pa.schema((field, types.get(field, pa.string())) for field in fields)
     repetitive = [field for field in fields if field not in ("id", "author", *TEXT_FIELDS)]
+
+    def column(field: str, posts: Sequence[Post]) -> list:
+        values = list(map(attrgetter(field), posts))
+        return msgspec.to_builtins(values) if field == "surrogates" else values
 
     @contextmanager
     def opened(path: Path) -> Iterator[Write]:
         with ParquetWriter(path, schema, use_dictionary=repetitive) as writer:
             yield lambda posts: writer.write_table(
-                pa.table([list(map(attrgetter(field), posts)) for field in fields], schema=schema)
+                pa.table([column(field, posts) for field in fields], schema=schema)
             )
 
     return opened
@@ -74,6 +81,24 @@ def parquet(fields: Fields) -> Opener:
 
 def text(render: Callable[[Sequence[Post]], str]) -> Opener:
     return _appending(lambda posts: render(posts).encode())
+
+
+def plain() -> Opener:
+    """Plain text has no room for marks, so they lie in a file beside it, a line for each post."""
+
+    @contextmanager
+    def opened(path: Path) -> Iterator[Write]:
+        with (
+            text(plain_text)(path) as write,
+            jsonl(("id", "is_update", "surrogates"))(marks_of(path)) as mark,
+        ):
+            yield lambda posts: (write(posts), mark(posts))
+
+    return opened
+
+
+def marks_of(shard: Path) -> Path:
+    return shard.with_suffix(".marks")
 
 
 def plain_text(posts: Sequence[Post]) -> str:
@@ -91,8 +116,10 @@ def _appending(encode: Callable[[Sequence[Post]], bytes], header: bytes = b"") -
     return opened
 
 
-def _cell(value: str | int | None) -> str:
+def _cell(value: str | int | tuple | None) -> str:
     # The csv module copies a character at a time, and takes over twice as long.
+    if isinstance(value, tuple):
+        value = msgspec.json.encode(value).decode()
     if not isinstance(value, str):
         return "" if value is None else str(value)
     guard = "'" if value.lstrip().startswith(_FORMULA_STARTS) else ""

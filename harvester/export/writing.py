@@ -146,7 +146,7 @@ def _opener(settings: ExportSettings, annotator: Annotator | None) -> shards.Ope
         case "parquet":
             return shards.parquet(settings.fields)
         case "txt":
-            return shards.text(shards.plain_text)
+            return shards.plain()
         case "conllu" if annotator:
             return shards.text(annotator.conllu)
     raise ValueError(f"no writer for {settings.format!r}; CoNLL-U needs an annotator")

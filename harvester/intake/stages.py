@@ -8,10 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from classifier.author import AuthorModel, Identification, identify
-from harvester.anonymiser import Passage, anonymise
-from harvester.corpus.funnel import MINOR, NO_AGE
+from harvester.anonymiser import Anonymised, Passage, anonymise
 from harvester.corpus.key import Key
-from harvester.corpus.store import StoredPost
+from harvester.corpus.posts import StoredPost, Surrogate, indexed
 from harvester.intake.cleaning import clean_body, clean_title
 from harvester.sources.base import RawPost
 
@@ -37,11 +36,8 @@ def _identified(posts: Sequence[RawPost], model: AuthorModel | None) -> Iterator
 
 def _adults_only(posts: Iterable[Identified], dropped: Counter[str]) -> Iterator[Identified]:
     for post, author in posts:
-        if author.minor:
-            dropped[MINOR] += 1
-        elif author.age is None and author.age_range is None:
-            # A gender alone does not show that the author is an adult.
-            dropped[author.abstained or NO_AGE] += 1
+        if reason := author.drop_reason:
+            dropped[reason] += 1
         else:
             yield post, author
 
@@ -57,7 +53,7 @@ def _pseudonymised(posts: Sequence[Identified], key: Key, settled: bool) -> Iter
         for post, _ in posts
     ]
     for (post, author), (title, body) in zip(posts, anonymise(passages), strict=True):
-        yield StoredPost(
+        stored = StoredPost(
             id=key.post(post.id),
             author=key.author(post.author) if post.author else None,
             subreddit=post.subreddit,
@@ -73,7 +69,16 @@ def _pseudonymised(posts: Sequence[Identified], key: Key, settled: bool) -> Iter
             fingerprint=_fingerprint(post, key),
             stated_in=author.stated_in or "title",
             settled=settled,
+            surrogates=marks(title, body),
         )
+        yield indexed(stored)
+
+
+def marks(title: Anonymised, body: Anonymised) -> tuple[Surrogate, ...]:
+    return (
+        *(Surrogate("title", mark.start, mark.end, mark.kind) for mark in title.surrogates),
+        *(Surrogate("text", mark.start, mark.end, mark.kind) for mark in body.surrogates),
+    )
 
 
 def _fingerprint(post: RawPost, key: Key) -> int:

@@ -3,24 +3,33 @@ import hashlib
 import json
 
 import pytest
-from msgspec.structs import astuple
+from msgspec import json as compact
 
 from adapt.corpora import read_corpus
 from adapt.workspace.status import status as overview
 from harvester.corpus import erasure
+from harvester.corpus.posts import Surrogate
 from harvester.errors import TryAgain
 from harvester.export import shards, writing
 from harvester.export.manifest import ExportSettings
 from harvester.sampling import top_up
 from tests.harvester.invented_corpus import all_bytes, make_corpus, stored_post, stored_posts
 
-FIELDS = ["id", "author", "subreddit", "month", "age", "birth_year", "gender", "title", "text"]
 AWKWARD = 'She said, "no";\tthen left.\n\nNA 💔 é\u2028# newdoc id = x'
+MARKED = {
+    "title": "Update: 💔 Tess left",
+    "text": "Tess's in New York, but Mara is here.",
+    "surrogates": (
+        Surrogate("title", 10, 14, "person"),
+        Surrogate("text", 0, 4, "person"),
+        Surrogate("text", 10, 18, "place"),
+    ),
+}
 POSTS = [
     *(stored_post(n, ("female", "male")[n % 2], 1980 + n) for n in range(10)),
     stored_post(10, "trans_female", 1995, author=None, text=AWKWARD),
-    stored_post(11, "nonbinary", None),
-    stored_post(12, "unknown", 1999),
+    stored_post(11, "nonbinary", None, surrogates=()),
+    stored_post(12, "unknown", 1999, **MARKED),
     stored_post(13, settled=False),
 ]
 
@@ -47,8 +56,12 @@ def records(folder):
     return [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
 
 
-def expected(workspace):
-    return [dict(zip(FIELDS, astuple(p), strict=True)) for p in stored_posts(workspace, "settled")]
+def expected(workspace, kind="jsonl"):
+    posts = json.loads(compact.encode(stored_posts(workspace, "settled")))
+    for post in posts:
+        if kind == "csv" and post["surrogates"] is not None:
+            post["surrogates"] = compact.encode(post["surrogates"]).decode()
+    return posts
 
 
 def test_shards_hold_every_settled_post_and_match_the_manifest(export, workspace, out, monkeypatch):
@@ -85,7 +98,7 @@ def test_pandas_reads_the_records_back(export, workspace, out, kind):
     (path,) = (out / "data").iterdir()
     read = {"csv": pd.read_csv, "parquet": pd.read_parquet}.get(kind)
     frame = read(path) if read else pd.read_json(path, lines=True)
-    assert json.loads(frame.to_json(orient="records")) == expected(workspace)
+    assert json.loads(frame.to_json(orient="records")) == expected(workspace, kind)
 
 
 @pytest.mark.parametrize("kind", ["jsonl", "parquet", "csv"])
@@ -96,7 +109,7 @@ def test_hugging_face_loads_the_folder(export, workspace, out, tmp_path, monkeyp
     datasets = pytest.importorskip("datasets")
     export("--all", "--format", kind, "--shard-size", 1, *by)  # Some shards have a null column.
     loaded = datasets.load_dataset(str(out), split="train", cache_dir=tmp_path / "cache")
-    assert {r["id"]: r for r in loaded} == {r["id"]: r for r in expected(workspace)}
+    assert {r["id"]: r for r in loaded} == {r["id"]: r for r in expected(workspace, kind)}
 
 
 def test_no_cell_of_a_csv_runs_as_a_formula(harvest, tmp_path, out):
@@ -113,6 +126,27 @@ def test_plain_text_keeps_posts_apart(export, workspace, out):
     export("--all", "--format", "txt")
     *posts, rest = (out / "data" / "part-00000.txt").read_text("utf-8").split("\n\n\f\n")
     assert posts == [f"{r['title']}\n\n{r['text']}" for r in expected(workspace)] and not rest
+
+
+def test_plain_text_has_its_marks_beside_it(export, workspace, out):
+    for _ in range(2):  # The second export knows the first one's files.
+        export("--all", "--format", "txt")
+    lines = (out / "data" / "part-00000.marks").read_bytes().splitlines()
+    fields = ("id", "is_update", "surrogates")
+    assert list(map(json.loads, lines)) == [{f: r[f] for f in fields} for r in expected(workspace)]
+
+
+def test_conllu_marks_the_tokens_that_are_surrogates(export, out):
+    export("--all", "--format", "conllu")
+    text = (out / "data" / "part-00000.conllu").read_text("utf-8")
+    rows = [line.split("\t") for line in text.split("\n") if "Surrogate=" in line]
+    assert [(row[1], row[9].rpartition("=")[2]) for row in rows] == [
+        *[("Tess", "person")] * 2,
+        ("New", "place"),
+        ("York", "place"),
+    ]
+    counts = [text.count(f"# surrogates = {said}\n") for said in ("unknown", 0, 3)]
+    assert (counts, text.count("# is_update = yes")) == ([11, 1, 1], 1)
 
 
 def test_conllu_says_that_it_is_predicted_and_who_wrote_each_document(export, workspace, out):

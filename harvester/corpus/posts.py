@@ -1,0 +1,97 @@
+"""What a stored post is, and what follows from its text alone."""
+
+import re
+from typing import Literal
+
+import msgspec
+
+from harvester.corpus import lots, reposts
+
+# Raise it with every change to cleaning, the author rules or the anonymiser that should reach
+# stored posts. Commit 874de03 was 1.
+RULES_VERSION = 2
+
+_UPDATE_TITLE = re.compile(
+    r"""
+    (?: ^\W* | [\[({|] \s* | [-–—:.!?] \s+ )
+    (?: (?: an? | my | the | final | last | small | quick | short | mini | little | brief
+          | happy | sad | positive | another | new | first | second | third
+          | \d\w* | years? | months? | weeks? )
+        [\s-]+ ){0,3}
+    updated? (?: \s* (?: $ | [^\w\s'’] | \d ) | \s+ (?: to | on | from | about | re | i | me ) \b )
+    | (?-i: \bUPDATE\b ) | ^\W* update \s+ (?: my | our | we ) \b (?=.*\d)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_UPDATE_BODY = re.compile(
+    r"\W*(?:(?:link to |here is |here['’]?s )?(?:my |the )?(?:original|previous|first|last) post"
+    r"(?: here| is here| link)? ?(?:[:\n]|http|$)|this is an update\b)",
+    re.IGNORECASE,
+)
+
+
+class Surrogate(msgspec.Struct, frozen=True, gc=False):
+    """Where a stand-in is, in characters of the stored title or body. Never what it replaced."""
+
+    field: Literal["title", "text"]
+    start: int
+    end: int
+    kind: str
+
+
+class _Marks(msgspec.Struct, frozen=True, kw_only=True):
+    is_update: bool = False  # it follows up an earlier post
+    surrogates: tuple[Surrogate, ...] | None = None  # None where their places are not known
+
+
+class Post(_Marks, frozen=True):
+    """A pseudonymised post. Nothing in it describes anyone but the author."""
+
+    id: str  # keyed hash
+    author: str | None  # keyed hash; None for a missing or deleted account, which is not one person
+    subreddit: str
+    month: str  # YYYY-MM
+    age: int | None  # None when the author gave only a range
+    birth_year: int | None
+    gender: str
+    title: str
+    text: str
+
+    def spans(self, field: str) -> list[tuple[int, int]] | None:
+        """Those of the surrogates in `title` or `text`."""
+        if self.surrogates is None:
+            return None
+        return [(mark.start, mark.end) for mark in self.surrogates if mark.field == field]
+
+
+class StoredPost(Post, frozen=True):
+    """A post with what sampling needs to know of it without reading its text."""
+
+    words: int  # in the body
+    fingerprint: int  # keyed hash of the body's words before anonymising; near-copies share one
+    stated_in: str = "title"  # or "body": where the author gave their age
+    settled: bool = True  # False while a deletion may still be found
+    rules: str = str(RULES_VERSION)  # the edition that judged it as its source gave it
+    rechecked: str = str(RULES_VERSION)  # the last edition applied, if only to the stored text
+    lot: int | None = None
+    sketch: bytes | None = None
+
+
+def indexed(post: StoredPost) -> StoredPost:
+    """The post with the fields that follow from its text."""
+    title, text = post.spans("title"), post.spans("text")
+    return msgspec.structs.replace(
+        post,
+        is_update=is_update(post.title, post.text),
+        lot=lots.lot(post.subreddit, post.month, (post.title, title), (post.text, text)),
+        sketch=reposts.sketch(post.text, text or ()),
+    )
+
+
+def is_update(title: str, body: str) -> bool:
+    """
+    >>> is_update("[Update] I (24F) moved out", ""), is_update("Should I update my will?", "")
+    (True, False)
+    """
+    named = "update" in title.lower() and _UPDATE_TITLE.search(title)
+    return bool(named or _UPDATE_BODY.match(body[:200]))
