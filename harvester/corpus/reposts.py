@@ -23,7 +23,9 @@ _COMPARED = 6
 
 _RUN = 32
 _FEWEST_RUNS = 100  # that differ: about 30 words. In less, two people may well agree by chance.
-_CAPITALISED = re.compile(rb"[A-Z][a-z]+")  # most surrogates, where their places are not known
+_MIXERS = 0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9, 0x14D049BB133111EB
+_BIN_STARTS = b"".join((n * 2**32 // BINS).to_bytes(4, "little") for n in range(BINS))
+_CAPITALISED = re.compile(rb"[A-Z][a-z]++")  # most surrogates, where their places are not known
 _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalnum()) + "’‘“”".encode()
 _CANDIDATES = " UNION ALL ".join(
     f"SELECT * FROM (SELECT fingerprint, sketch FROM posts WHERE {anchor} = "
@@ -39,19 +41,19 @@ def sketch(body: str, surrogates: Iterable[tuple[int, int]] = ()) -> bytes | Non
     edges = [0, *(edge for span in surrogates for edge in span), len(body)]
     own = " ".join([body[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
     letters = _CAPITALISED.sub(b"", own.encode(errors="replace")).translate(None, _NOT_LETTERS)
-    if (runs := len(letters) - _RUN + 1) < _FEWEST_RUNS:
+    if len(letters) - _RUN < _FEWEST_RUNS:
         return None
-    eights = np.ndarray(len(letters) - 7, "<u8", letters.lower(), strides=1).copy()
-    hashes = np.zeros(runs, np.uint64)
-    for offset in range(0, _RUN, 8):
-        hashes += eights[offset : offset + runs]
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(32)
-    hashes.sort()
-    if np.count_nonzero(hashes[1:] != hashes[:-1]) < _FEWEST_RUNS:
+    # Eight letters at a time are mixed, then joined into runs of 16 and of 32.
+    hashes = np.ndarray(len(letters) - 7, "<u8", letters.lower(), strides=1) * _MIXERS[0]
+    hashes ^= hashes >> 32
+    hashes = hashes[:-8] * _MIXERS[1] + hashes[8:]
+    hashes = hashes[:-16] * _MIXERS[2] + hashes[16:]
+    runs = (hashes >> 32).astype("<u4")
+    runs.sort()
+    if np.count_nonzero(runs[1:] != runs[:-1]) < _FEWEST_RUNS:
         return None
-    starts = np.arange(BINS, dtype=np.uint64) * np.uint64(2**64 // BINS)
-    return hashes.take(hashes.searchsorted(starts), mode="wrap").astype("<u4").tobytes()
+    firsts = runs.searchsorted(np.frombuffer(_BIN_STARTS, "<u4"))
+    return runs.take(firsts, mode="wrap").tobytes()
 
 
 def family(db: Database, fingerprint: int, own: bytes | None, stored: bool = False) -> int:

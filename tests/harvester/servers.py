@@ -19,6 +19,12 @@ FILLER = (
 )
 
 
+def filler(number):
+    """Shuffled, or all posts would be near-copies of one another."""
+    words = FILLER.lower().replace(".", "").split()
+    return " ".join(random.Random(number).sample(words, len(words))) + "."
+
+
 def post(number, created, subreddit="relationships", **fields):
     """An invented submission that a harvest stores. Its body has a word that no other has."""
     return {
@@ -27,7 +33,7 @@ def post(number, created, subreddit="relationships", **fields):
         "created_utc": created,
         "author": f"invented_writer_{number}",
         "title": f"I ({20 + number % 30}{'FM'[number // 30 % 2]}) need advice about chores",
-        "selftext": f"{FILLER} The word is {marker(number)} today.",
+        "selftext": f"{filler(number)} The word is {marker(number)} today.",
         **fields,
     }
 
