@@ -1,44 +1,61 @@
 """Identifies the authors of a user's own file of posts."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from classifier.author import AuthorModel, identify
-from harvester.common.files import json_lines
+from classifier.author import AuthorModel, Identification, identify
+from harvester.common.records import read_records
+from harvester.common.workers import batches, share
 from harvester.intake.cleaning import clean_body
+from harvester.sources.columns import aliases
+
+BATCH = 400_000  # characters
 
 
 class _PostToIdentify(msgspec.Struct):
     title: str
     selftext: str | None = None
 
+    def size(self) -> int:
+        return 500 + len(self.selftext or "")  # a title is read more closely than a body
 
-def identify_file(path: Path, model: AuthorModel | None = None) -> Iterator[dict[str, Any]]:
-    """Yields one record for each post. Titles are not cleaned, so that offsets index them."""
-    for post in json_lines(path, _PostToIdentify):
-        [found] = identify(
-            [(post.title, (post.selftext and clean_body(post.selftext)) or "")], model
-        )
-        yield {
-            "age": found.age,
-            "age_range": found.age_range,
-            "gender": found.gender,
-            "probability": round(found.probability, 4),
-            "stated_in": found.stated_in,
-            "minor": found.minor,
-            "abstained": found.abstained,
-            "tokens": [
-                {
-                    "start": token.start,
-                    "end": token.end,
-                    "age": token.age,
-                    "age_range": token.age_range,
-                    "gender": token.gender,
-                    "is_author": token.is_author,
-                }
-                for token in found.tokens
-            ],
-        }
+
+def identify_file(
+    path: Path, model: AuthorModel | None = None, jobs: int | None = None
+) -> Iterator[bytes]:
+    """A JSON line for each post, in order, some at a time."""
+    posts = read_records(path, _PostToIdentify, aliases(title="title", selftext="selftext"))
+    return share(partial(_lines, model=model), batches(posts, BATCH, _PostToIdentify.size), jobs)
+
+
+def _lines(posts: list[_PostToIdentify], model: AuthorModel | None) -> bytes:
+    # Titles are not cleaned, so that offsets index them.
+    texts = [(post.title, clean_body(post.selftext) if post.selftext else "") for post in posts]
+    return msgspec.json.Encoder().encode_lines(map(_record, identify(texts, model)))
+
+
+def _record(found: Identification) -> dict[str, Any]:
+    return {
+        "age": found.age,
+        "age_range": found.age_range,
+        "gender": found.gender,
+        "probability": round(found.probability, 4),
+        "stated_in": found.stated_in,
+        "minor": found.minor,
+        "abstained": found.abstained,
+        "tokens": [
+            {
+                "start": token.start,
+                "end": token.end,
+                "age": token.age,
+                "age_range": token.age_range,
+                "gender": token.gender,
+                "is_author": token.is_author,
+            }
+            for token in found.tokens
+        ],
+    }

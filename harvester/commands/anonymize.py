@@ -14,7 +14,7 @@ app = typer.Typer()
 @app.command()
 def anonymize(
     file: Annotated[
-        Path, typer.Argument(help="JSON lines with `text`, plain or Markdown; - is standard input.")
+        Path, typer.Argument(help="JSON or a table with `text`, plain or Markdown; - for stdin.")
     ],
     seed: SeedOption = 0,
     keep: Annotated[
@@ -23,20 +23,20 @@ def anonymize(
     remove: Annotated[
         Path | None, typer.Option(help="Words and phrases always to replace, one a line.")
     ] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, max=64, metavar="N", help="Processes (default: one a core, up to 8)."),
+    ] = None,
 ) -> None:
     """Replace names, places, employers and contact details in any text.
 
-    Prints a JSON line for each line read: the new `text`, the `spans` (`start`, `end`, `kind`)
+    Prints a JSON line for each record: the new `text`, the `spans` (`start`, `end`, `kind`)
     that were replaced, as offsets into the input, and the `surrogates`, as offsets into `text`.
 
     Example: harvest anonymize posts.jsonl > pseudonymised.jsonl
     """
-    import msgspec
-
     from harvester.anonymiser.lines import anonymise_file
     from harvester.anonymiser.word_lists import WordLists
 
-    encoder = msgspec.json.Encoder()
-    for batch in anonymise_file(file, seed, WordLists.read(keep, remove)):
-        sys.stdout.buffer.write(encoder.encode_lines(batch))
+    sys.stdout.buffer.writelines(anonymise_file(file, seed, WordLists.read(keep, remove), jobs))
     sys.stdout.buffer.flush()

@@ -14,24 +14,26 @@ def identify(
     file: Annotated[
         Path,
         typer.Argument(
-            metavar="FILE", help="JSON lines with `title` and optional `selftext`; - for stdin."
+            metavar="FILE",
+            help="JSON or a table with `title`, `selftext`; - for stdin.",
         ),
     ],
     model: Annotated[
         Path | None,
         typer.Option("--model", metavar="MODEL", help="Use a model from `harvest train author`."),
     ] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, max=64, metavar="N", help="Processes (default: one a core, up to 8)."),
+    ] = None,
 ) -> None:
     """Find the age and gender that each post's author states. Prints a JSON line a post.
 
     It reports any age, and stores nothing. Example: harvest identify posts.jsonl
     """
-    import msgspec
-
     from classifier.author import AuthorModel
     from harvester.authors.identifying import identify_file
 
-    encode = msgspec.json.Encoder().encode
-    for record in identify_file(file, AuthorModel.load(model) if model else None):
-        sys.stdout.buffer.write(encode(record) + b"\n")
+    chosen = AuthorModel.load(model) if model else None
+    sys.stdout.buffer.writelines(identify_file(file, chosen, jobs))
     sys.stdout.buffer.flush()

@@ -77,6 +77,24 @@ def on_cluster(address: str | None) -> Iterator[None]:
             _cluster.reset(token)
 
 
+def batches(
+    items: Iterable[Task], most: int, size: Callable[[Task], int] = lambda item: 1
+) -> Iterator[list[Task]]:
+    """Lists whose sizes add up to about `most`. What came before an error is yielded before it."""
+    batch: list[Task] = []
+    total = 0
+    try:
+        for item in items:
+            batch.append(item)
+            if (total := total + size(item)) >= most:
+                yield batch
+                batch, total = [], 0
+    except Exception:
+        yield from filter(None, [batch])
+        raise
+    yield from filter(None, [batch])
+
+
 def spread(
     work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | None = None
 ) -> Generator[Result, None, None]:

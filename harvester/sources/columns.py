@@ -40,6 +40,11 @@ _KNOWN = NAMES | _HINTS
 _LOOKS_LIKE_A_NAME = re.compile(r"(?!\d{5})(?:[\w.:#?%()-]{1,40} ?){0,4}+")
 
 
+def aliases(**fields: str) -> dict[str, str]:
+    """For a reader of plain records: all the names of fields of a post, and what it calls them."""
+    return {name: called for called, field in fields.items() for name in NAMES[field]}
+
+
 def parse_columns(written: Iterable[str]) -> Columns:
     """
     >>> parse_columns(["body=Story Text"])

@@ -7,6 +7,7 @@ from typing import IO, TextIO
 
 from harvester.common.files import numbered_lines
 from harvester.common.tables import BrokenRow, CsvTable, by_column, parquet_batches
+from harvester.common.workers import batches
 from harvester.sources.base import Damage, NotADump, Record
 from harvester.sources.columns import Columns, Layout, header_score
 
@@ -24,18 +25,7 @@ class NumberedRow(dict):
 
 
 def read_csv(text: TextIO, name: str, columns: Columns) -> Iterator[list[Record]]:
-    records = _csv_records(text, name, columns)
-    batch: list[Record] = []
-    try:
-        for record in records:
-            batch.append(record)
-            if len(batch) == _ROWS:
-                yield batch
-                batch = []
-    except Exception:
-        yield batch  # the rows before the damage
-        raise
-    yield batch
+    return batches(_csv_records(text, name, columns), _ROWS)
 
 
 def _csv_records(text: TextIO, name: str, columns: Columns) -> Iterator[Record]:
