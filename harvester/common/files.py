@@ -39,13 +39,26 @@ class OtherFormat(Exception):
     """Says what a file is, and what to do with it, for whoever knows its name."""
 
 
-def decompressed(stream: IO[bytes]) -> Any:
+class _Gulps:
+    """Gives a decompressor more than it asks for. It needs the interpreter between two reads, and
+    in a thread of its own would spend its time waiting for it."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def read(self, size: int) -> bytes:
+        return self._stream.read(max(size, 2**19))
+
+
+def decompressed(stream: IO[bytes], in_thread: bool = False) -> Any:
     """The stream's content, unpacked if it is compressed. A workbook unpacks to CSV."""
     buffered: Any = stream if hasattr(stream, "peek") else io.BufferedReader(stream)  # type: ignore[type-var]
     magic = buffered.peek(64)
     if _ZSTD_MAGIC.match(magic):
         # Reddit dumps use a 2 GiB window, which a default decoder refuses.
-        return zstd.ZstdFile(buffered, options={zstd.DecompressionParameter.window_log_max: 31})
+        options: Any = {zstd.DecompressionParameter.window_log_max: 31}
+        source: Any = _Gulps(buffered) if in_thread else buffered
+        return zstd.ZstdFile(source, options=options)
     if magic.startswith(b"\xfd7zXZ\x00"):
         return lzma.LZMAFile(buffered)
     if magic.startswith(b"BZh") and magic[4:10] == b"1AY&SY":

@@ -85,6 +85,8 @@ def _rows_of_frame(value: dict, is_record: Callable[[dict], bool]) -> list[Any] 
                 dict(zip(map(str, names), row, strict=False)) for row in rows if type(row) is list
             ]
     columns = value.values()
+    if type(next(iter(columns), None)) not in (list, dict):
+        return None
     if all(type(column) is list for column in columns) and is_record(value):
         if len(set(map(len, columns))) == 1:
             return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import islice
 from typing import IO, Any, NamedTuple, TextIO
 
@@ -30,6 +31,7 @@ class BrokenRow(NamedTuple):
     fault: str  # with the next step
 
 
+@lru_cache(4096)
 def column_name(written: str) -> str:
     """
     >>> column_name(" Birth-Year")

@@ -31,6 +31,7 @@ MAX_DEFAULT_JOBS = 8
 WORTH_WORKERS_SECONDS = 0.2
 _TASKS_IN_HAND = 2  # for each worker, so that none waits for its next
 _RESULTS_WAITING = 8  # for each worker, behind a slow task or a slow consumer
+_HUGE_PAGES = "glibc.malloc.hugetlb=1"
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 _cluster: ContextVar[tuple[Any, int] | None] = ContextVar("cluster", default=None)
@@ -248,6 +249,8 @@ class _Queue:
 
             threads = str(max((os.cpu_count() or 1) // max(self._workers, default_jobs()), 1))
             environment = {name: os.environ.get(name, threads) for name in _THREAD_LIMITS}
+            # Where glibc allocates, a 2 GiB window is filled a third faster in huge pages.
+            environment["GLIBC_TUNABLES"] = os.environ.get("GLIBC_TUNABLES", _HUGE_PAGES)
             self._pool = get_reusable_executor(
                 self._workers,
                 timeout=300,
@@ -261,7 +264,7 @@ class _Queue:
 @contextmanager
 def _short_turns() -> Iterator[None]:
     """A thread that feeds a pipe or unpacks a file needs the interpreter often, and briefly."""
-    usual, short = sys.getswitchinterval(), 0.0002
+    usual, short = sys.getswitchinterval(), 0.0001
     if usual < 2 * short:
         yield
         return

@@ -1,6 +1,7 @@
 """Reads JSON lines in blocks. A bad line costs that line alone."""
 
 import io
+from collections import deque
 from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import closing
 
@@ -10,7 +11,7 @@ from harvester.common.workers import in_thread
 from harvester.corpus.funnel import TOO_LONG, UNREADABLE
 from harvester.sources.base import Damage, Record
 
-BLOCK = 4 * 2**20
+BLOCK = 2 * 2**20
 # The start of a file is parsed in full, and shows what the file holds.
 _PARSED_IN_FULL = 2**20
 _BLOCKS_AHEAD = 4
@@ -33,7 +34,7 @@ def read_lines(
     With `overlap`, a thread unpacks the next blocks while this one is searched.
     """
     seen = 0
-    unpacked = blocks(stream)
+    unpacked = blocks(stream, _BLOCKS_AHEAD + 1 if overlap else 1)
     with in_thread(unpacked, _BLOCKS_AHEAD) if overlap else closing(unpacked) as ahead:
         for block in ahead:
             if isinstance(block, str):
@@ -50,17 +51,24 @@ def read_lines(
                 yield _parse(candidate_lines(block, subreddits), is_record)
 
 
-def blocks(stream: io.BufferedIOBase) -> Generator[memoryview | bytes | str, None, None]:
+def blocks(
+    stream: io.BufferedIOBase, lasting: int = 1
+) -> Generator[memoryview | bytes | str, None, None]:
     """Runs of whole lines, and `TOO_LONG` in place of each line that is over the limit.
 
     A last line that has no end comes as bytes. What a damaged stream gave before it failed is
-    yielded before the error is raised.
+    yielded before the error is raised. Only the latest `lasting` blocks keep their content.
     """
-    rest: bytes | memoryview = b""  # the start of a line that the last block cut
+    rest = b""  # the start of a line that the last block cut
     skipping = False
+    # Fresh memory for each block would cost as much as searching it.
+    used: deque[bytearray] = deque()
     while True:
         # A long line doubles the block, so that it is copied few times.
-        block = bytearray(min(max(BLOCK, 2 * len(rest)), MAX_LINE + 1))
+        length = min(max(BLOCK, 2 * len(rest)), MAX_LINE + 1)
+        spare = used.popleft() if len(used) > lasting else None
+        block = spare if spare and len(spare) == length else bytearray(length)
+        used.append(block)
         view = memoryview(block)
         view[: len(rest)] = rest
         size, error = _fill(stream, view, len(rest))
@@ -69,7 +77,7 @@ def blocks(stream: io.BufferedIOBase) -> Generator[memoryview | bytes | str, Non
             start, skipping = block.find(b"\n") + 1, False
         if start < end:
             yield view[start:end]
-        rest = b"" if skipping else view[end:size]
+        rest = b"" if skipping else bytes(view[end:size])
         if error:
             raise error
         if len(rest) > MAX_LINE:
@@ -77,7 +85,7 @@ def blocks(stream: io.BufferedIOBase) -> Generator[memoryview | bytes | str, Non
             yield TOO_LONG
         if size < len(block):
             if rest:
-                yield bytes(rest)
+                yield rest
             return
 
 

@@ -21,6 +21,7 @@ _NULLS = frozenset(
     ("", "-", "nan", "nat", "na", "n/a", "#n/a", "<na>", "none", "null", "(null)", "\\n")
 )
 _NO_ACCOUNT = _NULLS | {"[deleted]", "[removed]", "0", "0.0", "false", "[unknown]"}
+_NOT_REMOVED = _NULLS | {"0", "0.0", "false", "f", "no"}
 _TRUE = frozenset(
     ("true", "t", "1", "1.0", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar")
 )
@@ -46,7 +47,7 @@ _REMOVAL_NOTICE = re.compile(
     r"\s*\\?\[ ?(?:(?:removed|deleted)\\?\]\s*\Z|(?:removed|deleted) by (?:user|reddit|moderator))",
     re.IGNORECASE,
 )
-_OVERWRITTEN = re.compile(r"mass (?:deleted|edited) (?:and anonymi[sz]ed )?with \[?redact", re.I)
+_OVERWRITTEN = re.compile(r"mass (?:deleted|edited) (?:and anonymi[sz]ed )?with \[?redact")
 
 
 class Reading(msgspec.Struct):
@@ -77,7 +78,7 @@ class Reading(msgspec.Struct):
     @property
     def unknown_removal(self) -> bool:
         category = _word(self.values.get("removed_by_category"))
-        return category not in _NO_ACCOUNT | {"f", "no"} and not _REMOVAL.fullmatch(category)
+        return category not in _NOT_REMOVED and not _REMOVAL.fullmatch(category)
 
     def post(self) -> RawPost | None:
         """None if it lacks what every post has."""
@@ -93,7 +94,7 @@ class Reading(msgspec.Struct):
 
 class RecordReader:
     def __init__(self, columns: Columns = ()) -> None:
-        self._layout = lru_cache(256)(partial(Layout, columns=columns))
+        self._layout = lru_cache(1024)(partial(Layout, columns=columns))
 
     def layout(self, record: Mapping[str, Any]) -> Layout:
         return self._layout(tuple(record))
@@ -105,8 +106,8 @@ class RecordReader:
         layout = self.layout(record)
         values = layout.values(record)
         post_id, subreddit = _id(values), _subreddit(values.get("subreddit"))
-        permalink, url = _link(values.get("permalink")), _link(values.get("url"))
-        link = permalink or url
+        permalink = _link(values.get("permalink"))
+        link = permalink or _link(values.get("url"))
         linked = (link["id"] or link["short"]).lower() if link else ""
         # A link post's `url` names another post, in another subreddit.
         if link and (not post_id or (post_id.isdigit() and permalink)):
@@ -114,7 +115,7 @@ class RecordReader:
         own = link if link and (permalink or linked == post_id) else None
         if own and not subreddit:
             subreddit = own["subreddit"] or (f"u_{own['profile']}" if own["profile"] else "")
-        has_link = not (_is_null(values.get("url")) and _is_null(values.get("permalink")))
+        elsewhere = not (own or (_is_null(values.get("url")) and _is_null(values.get("permalink"))))
         is_comment = (
             post_id.startswith("t1_")
             or _word(values.get("type")) in ("comment", "t1")
@@ -124,7 +125,7 @@ class RecordReader:
             or (values.get("title") == "Comment" and not own)
             or ("title" not in values and layout.key_of.get("selftext", "").lower() == "body")
         )
-        return Reading(layout, values, post_id, subreddit, is_comment, has_link and not own)
+        return Reading(layout, values, post_id, subreddit, is_comment, elsewhere)
 
 
 _USUAL = RecordReader()
@@ -193,7 +194,7 @@ def _text(value: object) -> str | None:
 
 
 def _word(value: object) -> str:
-    return str(value).strip().lower()
+    return "" if value is None else str(value).strip().lower()
 
 
 def _is_null(value: object) -> bool:
@@ -241,7 +242,7 @@ def _is_removed(values: dict[str, Any], title: str, body: str) -> bool:
         _is_marked(values, "was_deleted_later")
         or _REMOVAL_NOTICE.match(title)
         or _REMOVAL_NOTICE.match(body)
-        or _OVERWRITTEN.search(body[-200:])
+        or _OVERWRITTEN.search(body[-200:].lower())
         # The category of a post that has come back is left as it was.
         or (
             _REMOVAL.fullmatch(_word(values.get("removed_by_category")))
@@ -253,6 +254,8 @@ def _is_removed(values: dict[str, Any], title: str, body: str) -> bool:
 def _is_marked(values: dict[str, Any], flag: str) -> bool:
     """Arctic Shift's flags: in `_meta`, which a table holds as text, or in columns of their own."""
     meta = values.get("_meta")
+    if meta is None and flag not in values:
+        return False
     if isinstance(meta, str):
         written = re.search(rf"""{flag}\\?['"]? ?[:=] ?['"]?(\w+)""", meta)
         meta = {flag: written and written[1]}

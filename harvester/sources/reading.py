@@ -200,7 +200,7 @@ def _open(
         sys.stdin.buffer if dump.path == files.STDIN else stack.enter_context(dump.path.open("rb"))
     )
     on_disk = bool(dump.parts)
-    unpacked = files.decompressed(file)
+    unpacked = files.decompressed(file, in_thread=overlap)
     head, stream = with_head(unpacked)
     packed = unpacked is not file
     if not packed and files.is_compressed(dump.path) and not any(head) and (head or not dump.named):

@@ -45,7 +45,7 @@ def _subreddit_fields(block: memoryview, wanted: Iterable[str]) -> tuple[np.ndar
     found = fours == _RUNS[0]
     for run in _RUNS[1:]:
         found |= fours == run
-    hits = _where(found)
+    hits = np.flatnonzero(found)
     at = 4 * hits - _OFFSETS[_RUNS.searchsorted(fours[hits])]
     at = at[(at >= 0) & (at < len(block) - _MARGIN)]
     at = at[eights[at + 4] == _number(_FIELD[4:])]
