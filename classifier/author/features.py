@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from classifier.author.roles import FIRST_PERSON, Reading, Role, clashes
-from classifier.tokens.genders import UNKNOWN
+from classifier.tokens.genders import UNKNOWN, binary_side
 from classifier.tokens.people import PEOPLE, PREPOSITIONS, PRONOUNS, Person
 from classifier.tokens.token import REACH, DemographicToken
 
@@ -26,17 +26,28 @@ def features(
     `text` is as written, not folded: capitals tell names from other words.
     """
     # Gathered once, so that a text of many tokens still takes linear time.
-    claims, open_roles = set(), []
+    claims, open_roles, open_ages = set(), [], set()
     for token, (role, _, _) in zip(tokens, readings, strict=True):
         if role in _CLAIMED:
             claims.add((token.youngest, token.gender))
         if role not in _SOMEONE_ELSES:
             open_roles.append(role)
+            open_ages.add(token.youngest)
+    open_ages.discard(None)
+    sides = {
+        binary_side(t.gender)
+        for t, r in zip(tokens, readings, strict=True)
+        if r.role not in _SOMEONE_ELSES
+    }
+    # "24F ... I'm 24": one person, said twice.
+    is_repeated = len(open_roles) > 1 and len(open_ages) < 2 and len(sides - {UNKNOWN}) < 2
 
     for token, (role, left, right) in zip(tokens, readings, strict=True):
         found = ["role: " + role, *_thesis_features(token, right)]
         if role not in _SETTLED:
-            if claims and _is_displaced(token, claims):
+            if is_repeated and role == Role.OPENING:
+                rivals = "the only token"
+            elif claims and _is_displaced(token, claims):
                 rivals = "another token is the author's"
             elif len(tokens) == 1:
                 rivals = "the only token"

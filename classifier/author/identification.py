@@ -1,6 +1,5 @@
 """From scored tokens to at most one author a post."""
 
-import re
 from collections.abc import Sequence
 
 import msgspec
@@ -9,12 +8,11 @@ from classifier.author.features import features
 from classifier.author.minors import Signs, signs_of_a_minor
 from classifier.author.model import AuthorModel, shipped_model
 from classifier.author.protection import joins_minor_to_sex
-from classifier.author.roles import Role, read_roles
-from classifier.tokens.folding import fold
+from classifier.author.roles import CLAIMED, Role
+from classifier.author.subject import ADRIFT, weigh_lone_tags
+from classifier.author.texts import Text, read_posts
 from classifier.tokens.genders import UNKNOWN, binary_side
-from classifier.tokens.grammar import tokens_in
-from classifier.tokens.index import WordIndex
-from classifier.tokens.token import REACH, AgeRange, DemographicToken
+from classifier.tokens.token import AgeRange, DemographicToken
 
 # Raise it with any change that judges some post differently: stored posts are then checked again.
 RULES_VERSION = 2
@@ -32,8 +30,7 @@ MINOR = "author under 18"
 MINOR_AND_SEX = "minor and sexual content"
 
 # A title's lone tag is the author's by custom. A body must say so in the first person.
-_FIRST_PERSON = {Role.SELF, Role.SHARED, Role.MY}
-_ROLES_IN_BODY = {*_FIRST_PERSON, Role.OPENING}
+_ROLES_IN_BODY = {*CLAIMED, Role.OPENING}
 _UNATTACHED = {Role.OPENING, Role.CLOSING, Role.LOOSE}
 _UNDECIDED = {
     Role.ONE_OF_SEVERAL,
@@ -43,13 +40,8 @@ _UNDECIDED = {
     Role.BOTH,
     Role.AS_A,
 }
+_BATCH = 100  # posts: their text stays in the cache
 _POSSIBLE = 0.2  # odds at which a token that is not chosen still leaves doubt
-_QUOTATION = re.compile(r'"(?<![\w.,!?]")[^"\n]{1,400}"')
-# Speech with no double quotation marks: `he said: I'm 45`, `she wrote 'I am 45'`.
-_SPEECH_OPENS = re.compile(
-    r"(?:\b(?:he|she|they) (?:said|says|wrote|texted|replied)(?: me)?[:,] |[ :]')i(?:'?m| am) "
-    r"[a-z ]{0,12}$"
-)
 
 
 class Identification(msgspec.Struct):
@@ -95,20 +87,25 @@ def identify(
     (24, 'female', 'title')
     """
     model = model or shipped_model()
-    return [_identify(title, body, model) for title, body in posts]
+    return [
+        _identify(texts, model)
+        for first in range(0, len(posts), _BATCH)
+        for texts in read_posts(posts[first : first + _BATCH])
+    ]
 
 
-def _identify(title: str, body: str, model: AuthorModel) -> Identification:
-    signs, minor_and_sex, statements = Signs.NONE, False, []
-    for place, written in (("title", title), ("body", body)):
-        text = fold(written)
-        index = WordIndex(text)
-        signs |= signs_of_a_minor(text, index)
-        minor_and_sex |= joins_minor_to_sex(text, index)
-        statements.append(_read(written, text, index, place, model))
+def _identify(texts: tuple[Text, Text], model: AuthorModel) -> Identification:
+    disowned = weigh_lone_tags(*texts)
+    statements = [_read(text, disowned, model) for text in texts]
     author = _combined(*statements)
+    if disowned and author.abstained == NOT_STATED:
+        author.abstained = SOMEONE_ELSE
+    signs = Signs.NONE
+    for text in texts:
+        if found := signs_of_a_minor(text.folded, text.index):
+            signs |= found
+        author.minor_and_sex |= joins_minor_to_sex(text.folded, text.index)
     author.minor = _is_minor(author, signs, *statements)
-    author.minor_and_sex = minor_and_sex
     return author
 
 
@@ -149,18 +146,25 @@ def _combined(title: _Statement, body: _Statement) -> Identification:
     return first
 
 
-def _read(written: str, text: str, index: WordIndex, place: str, model: AuthorModel) -> _Statement:
-    tokens = tokens_in(text, index)
+def _read(text: Text, disowned: set[int], model: AuthorModel) -> _Statement:
+    place, tokens = text.place, text.tokens
     author = Identification(abstained=NOT_STATED, tokens=tokens)
     if not tokens:
         return _Statement(author)
 
-    if place == "body":
-        tokens = _unquoted(text, tokens)
-    readings = read_roles(text, tokens)
-    candidates, doubtful = [], []
-    descriptions = features(written, tokens, readings)
-    for token, reading, described in zip(tokens, readings, descriptions, strict=True):
+    candidates, doubtful, set_aside = [], [], []
+    # A token that cannot be chosen is no rival to one that can.
+    rivals = [
+        reading._replace(role=Role.OTHER)
+        if place == "body" and (id(token) in disowned or reading.role in ADRIFT)
+        else reading
+        for token, reading in zip(tokens, text.readings, strict=True)
+    ]
+    descriptions = features(text.written, tokens, rivals)
+    for token, reading, described in zip(tokens, text.readings, descriptions, strict=True):
+        if id(token) in disowned:
+            set_aside.append(token)
+            continue
         if place == "title" or reading.role in _ROLES_IN_BODY:
             odds = model.odds(described)
             candidates.append((odds, token, reading.role))
@@ -181,25 +185,9 @@ def _read(written: str, text: str, index: WordIndex, place: str, model: AuthorMo
     return _Statement(
         author,
         [] if chosen else doubtful,
-        any(t.is_author and t.youngest and role in _FIRST_PERSON for _, t, role in candidates),
-        _any_minor(doubtful + unattached),
+        any(t.is_author and t.youngest and role in CLAIMED for _, t, role in candidates),
+        _any_minor(doubtful + unattached + set_aside),
     )
-
-
-def _unquoted(text: str, tokens: list[DemographicToken]) -> list[DemographicToken]:
-    """Leaves out what other people say of themselves."""
-    quoted = bytearray(len(text))
-    for match in _QUOTATION.finditer(text):
-        quoted[match.start() : match.end()] = b"\1" * len(match[0])
-    return [
-        token
-        for token in tokens
-        if token.form == "bracketed"
-        or not (
-            quoted[token.start]
-            or _SPEECH_OPENS.search(text, max(0, token.start - REACH), token.start)
-        )
-    ]
 
 
 def _choose(

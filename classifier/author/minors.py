@@ -6,6 +6,8 @@ They are matched generously: a false alarm costs one post, and a miss stores a c
 import re
 from enum import Flag, auto
 
+import regex
+
 from classifier.tokens import patterns
 from classifier.tokens.index import WordIndex, cues
 from classifier.tokens.owners import owner_before
@@ -38,13 +40,16 @@ _SIGN = re.compile(
         {_I_AM} {_ADVERBS} [ ]?[(\[]? (?:
             (?:a[ ])? minors? (?![ ](?!and|so|but|in|with|who|i\b)[a-z])
           | (?:an[ ])? under-?[ ]?aged?
-          | (?: under | below | (?:younger|less)[ ]than | not (?:[ ]yet|[ ]even|[ ]quite)? {_ADVERBS} )
+          | (?: under | below | (?:younger|less)[ ]than
+              | not (?:[ ]yet|[ ]even|[ ]quite)? {_ADVERBS} )
             [ ] (?:18|eighteen) (?![ ](?:any[ ]?more|years[ ](?!old)))
-          | not (?:[ ]yet|[ ]even)? {_ADVERBS} [ ] (?: (?:an?[ ])(?:legal[ ])?adult | of[ ](?:legal[ ])?age
-                                              | old[ ]enough[ ]to[ ](?:vote|drive) )
+          | not (?:[ ]yet|[ ]even)? {_ADVERBS} [ ]
+            (?: an?[ ](?:legal[ ])?adult | of[ ](?:legal[ ])?age
+              | old[ ]enough[ ]to[ ](?:vote|drive) )
           | too[ ]young[ ]to[ ](?:vote|drive) | (?<=legally[ ]) a[ ](?:child|kid)
           | (?:a[ ](?:bit|lot|little)[ ]|much[ ]|way[ ])? younger[ ]than[ ]
-            (?: (?:what[ ])?i[ ](?:said|put|wrote|stated|claimed) | (?:the|my)[ ](?:title|post|tag) )
+            (?: (?:what[ ])?i[ ](?:said|put|wrote|stated|claimed)
+              | (?:the|my)[ ](?:title|post|tag) )
           | (?: almost | nearly | basically | turning | (?:about|going)[ ]to[ ](?:be|turn)
               | gonna[ ](?:be|turn) ) [ ] {_UP_TO_18}
           | (?:18|eighteen) [ ]?[fm]? [ ] {_AHEAD}
@@ -82,24 +87,28 @@ _SIGN = re.compile(
 # An adult age that is not meant: (<18F), (18/17F), ("18"), (18F, not really).
 _HEDGE = re.compile(
     rf"""
-    (?: (?: (?: [<≤~≈"] =? | (?<=[(\[])- | \bu(?=1) ) [ ]?
-          | \b (?: under | below | not (?:[ ][a-z]+)? | almost | nearly | about | around | maybe | near
-                 | basically | practically | totally | definitely | supposedly | allegedly | say
-                 | (?:less|younger)[ ]than | close[ ]to | going[ ]on ) [ ] )
+    (?: (?: (?: [fm]?[ ]? [<≤~≈"] =? | (?<=[(\[])- | \bu(?=1) ) [ ]?
+          | \b (?: under | below | not (?:[ ][a-z]+)? | almost | nearly | about | around
+                 | maybe | near | basically | practically | totally | definitely | supposedly
+                 | allegedly | say | (?:less|younger)[ ]than | close[ ]to | going[ ]on ) [ ] )
         [fm]?[ ]? 18
       | [fm]?[ ]? (?: 1[89] | 2[01] ) [ ]? (?P<gender>[fm])? [ ,(]{{0,2}} (?:
             (?: [/|-] | or | actually | really | but[ ](?:actually|really) ) [ ]? {_TEEN} \b
           | (?: [/|-] | or | actually | really | but[ ](?:actually|really) ) [ ]? {_TEEN} [ ]?
             (?(gender)(?P=gender)|[fm])
-          | not[ ](?:really|actually|yet|quite) | j/?k | wink | minus[ ][1-9] | -[ ]?[1-6](?=[ fm)\]])
+          | not[ ](?:really|actually|yet|quite) | j/?k | wink | minus[ ][1-9]
+          | -[ ]?[1-6](?=[ fm)\]])
           | for[ ]legal | on[ ](?:paper|here|reddit) | allegedly | fake(?:[ ]age)?(?=[)\]]) )
-      | [fm]?[ ]? 18 [ ]?[fm]? [ ,]{{0,2}} (?: \?(?=[ fm]*[)\]]) | -?ish | or[ ](?:so|less|under|younger)
-                                              | -(?=[fm]?[)\]]) | soon | almost )
-      | [fm]?[ ]? {_TEEN} [ ]?[fm]? [ ,]{{0,2}} (?: [/|-] | or | going[ ]on | almost | turning ) [ ]? 1[89]
+      | [fm]?[ ]? 18 [ ]?[fm]? [ ,]{{0,2}} (?:
+            \?(?=[ fm]*[)\]]) | -?ish | or[ ](?:so|less|under|younger) | -(?=[)\]]) | soon
+          | almost(?![ ]?[0-9]) )
+      | [fm]?[ ]? {_TEEN} [ ]?[fm]? [ ,]{{0,2}}
+        (?: [/|-] | or | going[ ]on | almost | turning ) [ ]? 1[89]
     ) (?![0-9])
     """,
     re.VERBOSE,
 )
+_ADULT_NUMBER = re.compile("1[89]|2[01]")
 _TAG_OPENS = re.compile(r"[(\[] ?(?:[fm][ ,/]{1,2})?$")
 _SUPPOSED = re.compile(
     r"(?:let'?s (?:just )?say|pretend|assume) (?:that )?(?:i'?m|i am) (?:over )?18"
@@ -120,51 +129,57 @@ _DISOWNED = re.compile(
     r"|ages?(?: in the title)? (?:is|are|have been) (?:fake|wrong|changed|made up|not real|a lie)"
 )
 
+_PUT_18 = regex.compile(r"(?r)\bi (?:only |just |had to )?(?:put|wrote|write|typed) (?:down )?18")
+
 _CUES = cues(
     "minor minors underage underaged under adult vote drive legally younger school schooler "
     "highschool highschooler middleschool hs grade teen teens teenage teenager teenagers twelve "
     "thirteen fourteen fifteen sixteen seventeen eighteen age ages aged"
 )
-_NUMBER_CUE = re.compile(r"1(?<![0-9$.:]1)[0-9](?![0-9])")
-_YOUNG_ADULT = re.compile(
-    r"2(?<![0-9$.:]2)[01](?![0-9]) ?[fm]?[ ,(]{1,2}(?:not|j|w|mi|for|on|al|fa)"
+_NUMBER_CUE = re.compile(
+    r"(?<![$.:])1[0-9](?![0-9%]| (?:month|week|day|hour|min|times|years? (?!old|young|and)))"
+    r"|2[01] ?[fm]?[ ,(]{0,2}(?:not|j/?k|wink|minus|for|on|alleg|fake|actually|really|but|or|[/-]1)"
+    r"|(?<=in year )[7-9]"
 )
-_SCHOOL_YEAR = re.compile(r"in year [7-9]")
-_FAR = 2 * REACH
 
 
 def signs_of_a_minor(text: str, index: WordIndex) -> Signs:
     """What a folded text says, besides its tokens, that may put its author under 18."""
-    numbers = [m.start() for cue in (_NUMBER_CUE, _YOUNG_ADULT) for m in cue.finditer(text)]
-    words = index.places(_CUES) + [match.start() for match in _SCHOOL_YEAR.finditer(text)]
+    numbers = [place for place in index.numbers if _NUMBER_CUE.match(text, place)]
+    words = index.places(_CUES)
     signs = Signs.NONE
     for place in numbers + words:
-        first, last = max(0, place - REACH - 16), place + _FAR
+        first, last = max(0, place - REACH), place + REACH + 16
         for match in _SIGN.finditer(text, first, last):
             if match.start() <= place:  # a later one may be cut short, and has a cue of its own
                 signs |= Signs.UNDER_18 if match["said"] else Signs.AT_SCHOOL
         if text.startswith("age", place) and (disowned := _DISOWNED.search(text, first, last)):
             signs |= Signs.UNDER_18 if disowned["outright"] else Signs.AGE_IN_DOUBT
-        if _is_corrected(text, place):
-            signs |= Signs.UNDER_18
-    if any(_is_hedged(text, place) for place in numbers):
+    if any(_is_hedged(text, place) or _is_corrected(text, place) for place in numbers + words):
         signs |= Signs.UNDER_18
+    if any(_PUT_18.match(text, 0, place + 2) for place in numbers):
+        signs |= Signs.AGE_IN_DOUBT
     return signs
 
 
 def _is_hedged(text: str, number: int) -> bool:
-    if _SUPPOSED.search(text, max(0, number - REACH), number + 2):
+    if text.startswith("18", number) and _SUPPOSED.search(text, max(0, number - REACH), number + 2):
         return True
+    if not (text[number].isdigit() and _ADULT_NUMBER.search(text, number, number + 20)):
+        return False
     hedge = _HEDGE.search(text, max(0, number - 16), number + REACH)
     if not hedge or not hedge.start() <= number < hedge.end():
         return False
-    if patterns.UNIT.match(text, hedge.end()) and text[hedge.end()] != '"':
+    end = hedge.end()
+    is_measure = text[end - 1].isdigit() and patterns.UNIT.match(text, end) and text[end] != '"'
+    if is_measure or text.startswith((" anymore", " any more"), end):
         return False
     before = text[max(0, hedge.start() - REACH) : hedge.start()]
     if tag := _TAG_OPENS.search(before):
-        kind = owner_before(before[: tag.start() + 1]).kind
-        closes = len(text) - hedge.end() < 6 and kind == "word"
-        return closes or kind in ("self", "my", "we", "start", "break")
+        owner = owner_before(before[: tag.start() + 1])
+        closes = len(text) - hedge.end() < 6 and owner.kind == "word"
+        is_alone = owner.kind == "break" and not owner.word.isdigit()
+        return closes or is_alone or owner.kind in ("self", "my", "we", "start")
     owner = owner_before(before)
     is_field = before.rstrip(" :").endswith("age") and owner.kind in ("start", "break")
     return is_field or (owner.kind == "self" and (owner.copula or owner.word == "i"))
@@ -179,4 +194,7 @@ def _is_corrected(text: str, place: int) -> bool:
     if not _CORRECTION.search(f"{before} {after}"):
         return False
     is_measure = patterns.UNIT.match(text, number.end()) and not after.startswith(" years old")
-    return not is_measure and not any(word in PEOPLE for word in WORDS.findall(before)[-2:])
+    is_denied = before.endswith("not ")
+    return not (is_measure or is_denied) and not any(
+        word in PEOPLE for word in WORDS.findall(before)[-2:]
+    )

@@ -59,3 +59,9 @@ class AuthorModel:
 @cache
 def shipped_model() -> AuthorModel:
     return AuthorModel.load(SHIPPED)
+
+
+@cache
+def subject_model() -> AuthorModel:
+    """Weighs whether a post is about its writer. It serves beside a user's own model too."""
+    return AuthorModel.load(SHIPPED.with_name("subject"))

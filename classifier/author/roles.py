@@ -10,6 +10,7 @@ from classifier.tokens.people import (
     PEOPLE,
     PREPOSITIONS,
     PRONOUNS,
+    SMALL,
     WORDS,
     Person,
     word_set,
@@ -39,6 +40,9 @@ class Role(StrEnum):
     BEFORE_NOUN = "before a noun"  # 25F girlfriend lied
     OBJECT = "object"  # dating a 25F
     OTHER = "other"  # my girlfriend (25F)
+
+
+CLAIMED = {Role.SELF, Role.SHARED, Role.MY}  # the author says so in the first person
 
 
 class Reading(NamedTuple):
@@ -149,12 +153,18 @@ def _role(
     if owner.kind in ("person", "pronoun", "possessor"):
         named = PEOPLE.get(owner.word)
         unfit = named and not named.plural and clashes(token, named)
-        return Role.AFTER_CLASH if unfit else Role.OTHER
+        # "my daughter (19m)" may count her months.
+        in_months = named and named.generation == "younger" and token.gender == "male"
+        return (
+            Role.AFTER_CLASH if unfit and not (in_months and (token.age or 0) <= 36) else Role.OTHER
+        )
 
     person, has_own_token = _person_after(right, following)
     if owner.kind == "we":
         return Role.OTHER if owner.word == "our" and person else Role.WE
     if owner.kind == "my":
+        if token.form == "bracketed" and (token.youngest or 0) > 24 and SMALL & {*right[:2]}:
+            return Role.MY  # up to 24, "my (18m) toddler" may count months
         return _role_after_my(token, person, has_own_token)
     if owner.kind == "article" and owner.word == "as":
         return Role.SELF if _I_NOW.match(" ".join(right[:3])) else Role.AS_A

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import msgspec
 
@@ -17,7 +18,6 @@ from classifier.tokens.token import DemographicToken
 
 FOLDS = 5
 MIN_EXAMPLES = 10  # of the author's tokens, and of other people's
-_INVERSE_REGULARISATION = 10.0
 
 
 class TooFewLabels(ValueError):
@@ -37,9 +37,6 @@ class LabelledTitle(msgspec.Struct):
 
 
 def fit(titles: Sequence[LabelledTitle]) -> AuthorModel:
-    from sklearn.feature_extraction import DictVectorizer
-    from sklearn.linear_model import LogisticRegression
-
     examples = [example for title in titles for example in _examples(title)]
     labels = [label for _, label in examples]
     if min(sum(labels), len(labels) - sum(labels)) < MIN_EXAMPLES:
@@ -47,13 +44,24 @@ def fit(titles: Sequence[LabelledTitle]) -> AuthorModel:
             f"training has {sum(labels)} tokens of authors and {len(labels) - sum(labels)} of "
             f"other people, and needs {MIN_EXAMPLES} of each in every fold; label more titles"
         )
-    vectoriser = DictVectorizer(sparse=False)
-    matrix = vectoriser.fit_transform([dict.fromkeys(found, 1) for found, _ in examples])
-    learner = LogisticRegression(C=_INVERSE_REGULARISATION, max_iter=1000).fit(matrix, labels)
-    weights = dict(zip(vectoriser.feature_names_, learner.coef_[0].round(4).tolist(), strict=True))
     digest = hashlib.sha256(msgspec.json.encode(titles)).hexdigest()
     provenance = {"titles": len(titles), "tokens": len(labels), "data_sha256": digest}
-    return AuthorModel(weights, round(float(learner.intercept_[0]), 4), provenance=provenance)
+    return replace(regress(examples), provenance=provenance)
+
+
+def regress(
+    examples: Sequence[tuple[list[str], bool]], inverse_regularisation: float = 10.0
+) -> AuthorModel:
+    """Logistic regression on named features."""
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.linear_model import LogisticRegression
+
+    vectoriser = DictVectorizer(sparse=False)
+    matrix = vectoriser.fit_transform([dict.fromkeys(found, 1) for found, _ in examples])
+    learner = LogisticRegression(C=inverse_regularisation, max_iter=1000)
+    learner.fit(matrix, [label for _, label in examples])
+    weights = dict(zip(vectoriser.feature_names_, learner.coef_[0].round(4).tolist(), strict=True))
+    return AuthorModel(weights, round(float(learner.intercept_[0]), 4))
 
 
 def _examples(labelled: LabelledTitle) -> Iterator[tuple[list[str], bool]]:

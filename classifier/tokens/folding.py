@@ -6,8 +6,9 @@ _PLAIN = {chr(wide): chr(wide - 0xFEE0).lower() for wide in range(0xFF01, 0xFF5F
 _PLAIN |= dict(zip("{}｛｝【】〔〕「」", "()()[][][]", strict=True))
 _PLAIN |= dict(zip("‘`´–—“”、", "'''--\"\",", strict=True))
 _PLAIN |= dict.fromkeys("\xa0\u3000\u200b\t\r\\*", " ")
-_PLAIN |= {"♀": "f", "♂": "m", "\ufe0f": " "}
+_PLAIN |= {"♀": "f", "♂": "m", "·": "|", "•": "|", "\ufe0f": " "}
 _CHARACTER = re.compile(f"[{re.escape(''.join(_PLAIN))}]")
+_TABLE = str.maketrans(_PLAIN)
 
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&nbsp;": " ", "&#x200b;": " ", "&quot;": '"'}
 _PLAIN |= {entity: plain.rjust(len(entity)) for entity, plain in _ENTITIES.items()}
@@ -24,12 +25,14 @@ def fold(text: str) -> str:
     >>> fold("I’m ［２５Ｆ］")
     "i'm [25f]"
     """
-    folded = text.replace("İ", "i").lower().replace("’", "'")  # only İ lowers to two characters
+    folded = text.replace("İ", "i").lower()  # only İ lowers to two characters
+    folded = folded.replace("’", "'").replace("“", '"').replace("”", '"')
     if "&" in folded:
         folded = _ENTITY.sub(_plain, folded)
     if "?" in folded:
         folded = _MISENCODED_APOSTROPHE.sub("'", folded)
-    folded = _CHARACTER.sub(_plain, folded)
+    # Translating is quick for ASCII alone.
+    folded = folded.translate(_TABLE) if folded.isascii() else _CHARACTER.sub(_plain, folded)
     if apostrophes := [match.start() - 1 for match in _MISTYPED_I_AM.finditer(text)]:
         characters = list(folded)
         for position in apostrophes:

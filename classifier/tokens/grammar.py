@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from classifier.tokens import particulars, patterns
 from classifier.tokens.folding import fold
 from classifier.tokens.genders import UNKNOWN, read_gender
-from classifier.tokens.index import WordIndex
+from classifier.tokens.index import WordIndex, index_all
 from classifier.tokens.owners import Owner, owner_before
 from classifier.tokens.people import PEOPLE
 from classifier.tokens.token import REACH, AgeRange, DemographicToken
@@ -33,7 +33,7 @@ def find_tokens(text: str) -> list[DemographicToken]:
 def token_spans(text: str) -> list[tuple[int, int]]:
     """Returns where the tokens are: an `M` or `F` inside one is nobody's initial."""
     folded = fold(text)
-    index = WordIndex(folded)
+    [index] = index_all([folded])
     spans = [(token.start, token.end) for token in tokens_in(folded, index)]
     if fields := list(particulars.gender_fields(folded, index)):
         covered = {place for span in spans for place in range(*span)}
@@ -43,17 +43,18 @@ def token_spans(text: str) -> list[tuple[int, int]]:
 
 def tokens_in(text: str, index: WordIndex | None = None) -> list[DemographicToken]:
     """As `find_tokens`, for a text that is already folded."""
-    index = index or WordIndex(text)
+    index = index or index_all([text])[0]
     tokens: list[DemographicToken] = []
     previous = None
-    for first, last, number in _numbers(text, index):
+    numbers = _numbers(text, index)
+    for first, last, number in numbers:
         if previous and first < previous.end:
             continue
         if token := _read_age(text, first, last, number, previous):
             tokens.append(previous := token)
     tokens = _merged(tokens, list(_genders_alone(text)))
-    tokens = _merged(list(particulars.adverts(text)), tokens)
-    return particulars.with_listed_genders(text, index, tokens)
+    tokens = _merged(list(particulars.adverts(text, index)), tokens)
+    return particulars.with_listed_genders(text, index, tokens, [n[0] for n in numbers])
 
 
 def _merged(tokens: list[DemographicToken], more: list[DemographicToken]) -> list[DemographicToken]:
@@ -71,7 +72,11 @@ def _merged(tokens: list[DemographicToken], more: list[DemographicToken]) -> lis
 
 
 def _numbers(text: str, index: WordIndex) -> list[tuple[int, int, int]]:
-    numbers = [(*match.span(), int(match[0])) for match in patterns.DIGITS.finditer(text)]
+    numbers = [
+        (place, match.end(), int(match[0]))
+        for place in index.numbers
+        if (match := patterns.DIGITS.match(text, place))
+    ]
     for place in index.places(patterns.NUMBER_WORDS):
         if match := patterns.NUMBER_WORD.match(text, place):
             word = match[0].replace("-", "").replace(" ", "")
@@ -92,9 +97,7 @@ def _read_age(
     prefix, prefix_gap, part = before.groups()
     start, end = before.start(), after.end()
     counted = end == last and patterns.UNIT.match(text, last)
-    is_field = "age" in text[max(0, start - REACH) : start] and particulars.is_age_field(
-        text, start, end
-    )
+    is_field = particulars.is_age_field(text, start, end)
     if number == 0 or (counted and not prefix and not is_field and text[last] != "/"):
         return None
 
@@ -121,6 +124,8 @@ def _read_age(
         owner.kind = "token"
     if is_field and owner.kind in ("start", "break", "token", "word", "other time"):
         owner = Owner("field")
+    elif is_field and owner.kind == "my":
+        owner.kind = "self"  # "my age: 25"
     # A tag is an aside, so "if I'm (25F) wrong" does not put the age in doubt.
     is_tag = split or form == "bare" or bool(opener and opener.end() - opener.start() <= 2)
     if is_tag:
@@ -186,7 +191,11 @@ def _is_marked_age(text: str, token: DemographicToken, number: int, written: str
     """Tells `25F` from `15m away`, `F1`, `20x` and `14 female friends`."""
     if token.form == "bracketed":
         return written != "x" or number > _CHILD
+    if token.start == 0 and number > _CHILD and patterns.OPENING_TAG.match(text):
+        return True
     if written == "x" or patterns.MEASURED.match(text, token.end):
+        return False
+    if patterns.AFTER_HOURS.search(text, max(0, token.start - 8), token.start):
         return False
     kind = token.owner.kind
     if written == "w" and text[token.start] != "w":
@@ -237,7 +246,7 @@ def _is_plain_age(
 
 
 def _genders_alone(text: str) -> Iterator[DemographicToken]:
-    for match in patterns.GENDER_IN_BRACKETS.finditer(text):
+    for match in patterns.GENDER_IN_BRACKETS.finditer(text.replace("[", "(")):
         start, end = match.span(1)
         if (gender := read_gender(match[1])) != UNKNOWN:
             yield DemographicToken(start, end, None, None, gender, "bracketed", _owner(text, start))

@@ -1,35 +1,88 @@
-"""Finds cue words in a text, so that a costly pattern is tried only where it can match."""
+"""Finds cue words and numbers in many texts at once, so that a costly pattern is tried only where
+it can match."""
 
-from string import ascii_lowercase
+from collections.abc import Sequence
+from functools import cache
+from string import ascii_lowercase, digits
+from typing import NamedTuple
 
-_LETTERS_ONLY = bytes(byte if chr(byte) in ascii_lowercase else 32 for byte in range(256))
+import numpy as np
+from numpy.typing import NDArray
 
-Cues = frozenset[bytes]
+_KEPT = bytes(byte if chr(byte) in ascii_lowercase + digits else 32 for byte in range(256))
+_ALL_CUES: set[str] = set()
+_KEY_BYTES = 8
+_HASH_BITS = 16
+
+Cues = frozenset[str]
 
 
 def cues(words: str) -> Cues:
-    return frozenset(words.encode().split())
+    """Declares words that every index made from now on can find. Call it on import."""
+    declared = frozenset(words.split())
+    _ALL_CUES.update(declared)
+    return declared
 
 
-class WordIndex:
-    """The runs of letters in a folded text. Bytes split and hash quicker than strings do.
+class WordIndex(NamedTuple):
+    """Where things start in one folded text. A word is a run of the letters a to z."""
 
-    >>> WordIndex("a cat, 2cats, a cat").places(cues("cat dog"))
-    [2, 16]
-    """
-
-    def __init__(self, text: str) -> None:
-        # One byte for each character. The end of "I'm" is no word: it would pass for a gender.
-        plain = f" {text} ".encode("ascii", "replace").replace(b"'m", b"  ")
-        self._spaced = plain.translate(_LETTERS_ONLY)
-        self.in_order = self._spaced.split()
-        self.words = set(self.in_order)
+    cues: dict[str, list[int]]
+    numbers: list[int]  # runs of digits
 
     def places(self, wanted: Cues) -> list[int]:
         """Where those words start, in order."""
-        found = []
-        for word in self.words & wanted:
-            needle, place = b" %b " % word, -1
-            while (place := self._spaced.find(needle, place + 1)) >= 0:
-                found.append(place)
-        return sorted(found)
+        if wanted.isdisjoint(self.cues):
+            return []
+        return sorted(at for word, places in self.cues.items() if word in wanted for at in places)
+
+
+def index_all(texts: Sequence[str]) -> list[WordIndex]:
+    """
+    >>> pets = cues("cat dog")
+    >>> [index.places(pets) for index in index_all(["a cat, 2cats, a cat", "dog"])]
+    [[2, 16], [0]]
+    """
+    whole = f" {' '.join(texts)} "
+    # One byte for each character. The end of "I'm" is no word: it would pass for a gender.
+    plain = whole.encode("ascii", "replace").replace(b"'m", b"  ").translate(_KEPT)
+    starts, ends, hashes = _words(plain)
+    likely = np.flatnonzero(_sieve(len(_ALL_CUES))[hashes])
+    is_digit = np.frombuffer(plain, np.uint8) - np.uint8(ord("0")) < 10
+    numbers = np.flatnonzero(is_digit[1:] > is_digit[:-1]) + 1
+
+    origins = np.cumsum([1, *(len(text) + 1 for text in texts)])
+    indexes = [WordIndex({}, []) for _ in texts]
+    owners, places = _located(starts[likely], origins)
+    for owner, place, size in zip(owners, places, (ends - starts)[likely].tolist(), strict=True):
+        if (word := texts[owner][place : place + size]) in _ALL_CUES:
+            indexes[owner].cues.setdefault(word, []).append(place)
+    for owner, place in zip(*_located(numbers, origins), strict=True):
+        indexes[owner].numbers.append(place)
+    return indexes
+
+
+def _located(places: NDArray, origins: NDArray) -> tuple[list[int], list[int]]:
+    """The text that each place is in, and the offset there."""
+    owners = origins.searchsorted(places, "right") - 1
+    return owners.tolist(), (places - origins[owners]).tolist()
+
+
+def _words(plain: bytes) -> tuple[NDArray, NDArray, NDArray]:
+    """The starts and ends of the words between spaces, and a hash of each one's first letters."""
+    is_letter = np.frombuffer(plain, np.uint8) >= ord("a")
+    edges = np.flatnonzero(is_letter[1:] != is_letter[:-1]) + 1
+    starts, ends = edges[::2], edges[1::2]
+    from_each_byte = np.ndarray(len(plain), "<u8", plain + bytes(_KEY_BYTES), strides=(1,))
+    beyond_the_word = 8 * (_KEY_BYTES - np.minimum(ends - starts, _KEY_BYTES))
+    keys = from_each_byte[starts] << beyond_the_word.astype(np.uint64)
+    keys ^= keys >> np.uint64(32)
+    return starts, ends, keys * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _HASH_BITS)
+
+
+@cache
+def _sieve(_declared: int) -> NDArray:
+    """Which hashes a cue has. The argument renews it when more cues have been declared."""
+    sieve = np.zeros(2**_HASH_BITS, bool)
+    sieve[_words(f" {' '.join(_ALL_CUES)} ".encode())[2]] = True
+    return sieve

@@ -5,7 +5,15 @@ from itertools import pairwise
 
 import msgspec
 
-from classifier.tokens.people import ADJECTIVE, PEOPLE, PREPOSITIONS, PRONOUNS, WORDS, word_set
+from classifier.tokens.people import (
+    ADJECTIVE,
+    PARTICULARS,
+    PEOPLE,
+    PREPOSITIONS,
+    PRONOUNS,
+    WORDS,
+    word_set,
+)
 
 
 class Owner(msgspec.Struct):
@@ -29,6 +37,7 @@ _SUBJECTS = (
     | dict.fromkeys(word_set("we we're we've us our ourselves"), "we")
     | {"my": "my"}
 )
+_I = word_set("i i'm im")
 _COPULAS = word_set("am is are turned being aged age ages in")
 _WITH_COPULA = word_set("i'm im iam iama we're he's she's hes shes they're who's")
 _ADVERBS = word_set(
@@ -50,7 +59,7 @@ _I_AM = r"\b(?:i'?m|i am|iama) (?:(?:just|also|only|now|still) )?"
 _I_AM_A_MAN = re.compile(
     rf"{_I_AM}(?:an? )?(?:{ADJECTIVE},? ){{0,3}}"
     r"(?:(?:[fm]|(?:fe)?male|(?:wo)?man|guy|girl|dude|boy|lady|mom|dad|student),? "
-    r"(?:(?:and|of|in my|aged?) )?)?[(\[]?$"
+    r"(?:(?:and|of|(?:and )?in my|aged?) )?)?[(\[]?$"
 )
 _I_AM_A_NURSE = re.compile(rf"{_I_AM}an? ((?:[a-z-]+,? ?(?![a-z-])){{1,3}}) ?[(\[]?$")
 # In "the colleague next to me (40F)", "me" only says which colleague.
@@ -58,8 +67,16 @@ _PLACED_BY_ME = re.compile(
     r"\b([a-z]+) (?:(?:who|that)(?:'s| is| was)? )?"
     r"(?:(?:sit|sat|seat|stand|stood|liv|work)[a-z]{0,4} )?(?:right |just |directly )?"
     r"(?:next (?:door )?to|beside|behind|in front of|ahead of|across(?: the [a-z]+)? from|opposite"
-    r"|near|above|below|under|(?:up|down)stairs from|(?:older|younger) than|senior to) me,? ?[(\[]?$"
+    r"|near|above|below|under|(?:up|down)stairs from|(?:older|younger) than|senior to)"
+    r" me,? ?[(\[]?$"
 )
+# "I'm a 5'10 white" and "I (white," lead up to more about the author.
+_I_AM_LISTED = re.compile(r"\b(?:i'?m |i am |i ?[(\[])((?:[^.!?\n)\]]|\.(?=[0-9]))*)$")
+_IN_A_DESCRIPTION = (PARTICULARS | _ADVERBS | word_set("a an and at completely")) - word_set(
+    "no not never m f"
+)
+# "I (F) am", and "I live here, am".
+_AM = re.compile(r"(?:\bi ?[(\[][^)\]]{1,16}[)\]] ?|^|[,.\n] ?|\band )am (?:an? )?$")
 _BRINGS_IN_ANOTHER = PREPOSITIONS | _POSSESSIVES | word_set("and but a an the than whose")
 
 
@@ -76,6 +93,8 @@ def owner_before(text: str) -> Owner:
         del words[-2:]
     while words and words[-1] in _LINKS:
         links.append(words.pop())
+    if "am" in links and _AM.search(text):
+        return Owner("self", "i", copula=True, article=links[0] != "am")
     both = "both" in links or "all" in links
     if not words:
         return Owner("start", copula="age" in links or "aged" in links, both=both)
@@ -93,7 +112,7 @@ def owner_before(text: str) -> Owner:
         owner.kind, owner.word = "person", placed[1]
     elif word in _SUBJECTS:
         _read_first_person(owner, words, links)
-    elif ("i'm" in words or "im" in words or "am" in words) and (described := _described(text)):
+    elif not _I.isdisjoint(words) and (described := _described(text)):
         return described
     elif word == "were" and both and earlier in ("", "and", ",", ".", "but"):
         owner.kind, owner.copula = "we", True  # "we're", without its apostrophe
@@ -154,6 +173,9 @@ def _described(text: str) -> Owner | None:
         return None  # the tag may be the spouse's
     match = _I_AM_A_MAN.search(text)
     copula = bool(match)
+    if not match and (match := _I_AM_LISTED.search(text)):
+        said = re.findall("[a-z]+", match[1])
+        match = match if _IN_A_DESCRIPTION.issuperset(said) and not text.endswith(" a ") else None
     if not match:
         match = _I_AM_A_NURSE.search(text)
         if not match or any(

@@ -10,19 +10,9 @@ from classifier.tokens import patterns
 from classifier.tokens.genders import NOUN, UNKNOWN, WORD, read_gender
 from classifier.tokens.index import WordIndex, cues
 from classifier.tokens.owners import Owner, owner_before
-from classifier.tokens.people import ADJECTIVES, PEOPLE, PRONOUNS, word_set
+from classifier.tokens.people import ADJECTIVES, PARTICULARS, PEOPLE, PRONOUNS, word_set
 from classifier.tokens.token import REACH, DemographicToken
 
-# What stands beside an age in a list of someone's particulars.
-PARTICULARS = ADJECTIVES | word_set(
-    "age aged sex gender height ht weight wt race ethnicity location bmi sw cw gw h w m f male "
-    "female cis years year yrs yr y o yo old cm cms kg kgs kilos kilograms lb lbs pounds st stone "
-    "ft feet foot in inch inches tall meters metres approx approximately about around roughly ish "
-    "non no not never smoker nonsmoker smoking drinker meds medication medications mixed "
-    "caucasian caucasion south east middle eastern native arab filipino irish uk us usa "
-    "overweight underweight obese skinny slim athletic active otherwise generally relatively "
-    "fairly very biological biologically"
-)
 # What may lead up to such a list.
 _HEADINGS = PARTICULARS | word_set(
     "hi hey hello there all everyone guys doc docs doctors dear good morning evening reddit so ok "
@@ -42,28 +32,31 @@ _GENDER_CUES = cues(
     "m f male female woman man guy girl nb enby non nonbinary agender genderfluid genderqueer ftm "
     "mtf trans transgender transman transwoman"
 )
+_LABEL_CUES = cues("sex gender")
 _GENDER = re.compile(rf"(?:{WORD}|{NOUN}|[fm])(?:[ /(,]{{1,2}}(?:{WORD}|{NOUN})){{0,2}}(?![a-z'])")
 _GENDER_LABEL = regex.compile(
     r"(?r)(?:\b(?:sex|gender)(?: at birth| identity)? {0,3}[:=-]{1,2}\s{0,4}"
     r"|(?:^|[\n,.;/|0-9-]) {0,3}(?:sex|gender)(?: is)? {1,3})(?:cis |biological(?:ly)? )?[(\[]?"
 )
 _AGE_LABEL = regex.compile(
-    r"(?r)(?:(?P<item>^|[\n.;/|•(\[:!-]|(?:[0-9\"']|cm|kg|lbs?|male|\b[fm]),?) {0,3}(?:current )?)?"
+    r"(?r)(?:(?P<item>^|[\n.;/|:!-]|(?:[0-9\"']|cm|kg|lbs?|male|\b[fm]),?)"
+    r" {0,3}[(\[]?(?:current |my )?)?"
     r"(?<!\b(?:at|of|by|retirement|target|bone|gestational|mental|account|credit|average) )"
     r"\bage(?: ?(?:[/&,]|and) ?(?:sex|gender|race|height|weight)){0,4} {0,3}"
-    r"(?:(?P<colon>[:=-]{1,2})\s{0,4})?[(\[]?"
+    r"(?:(?P<colon>[:=-]{1,2})\s{0,4})?[(\[]?|(?:^|[\n.]) {0,3}me ?(?P<colon>:) {0,3}"
 )
 _LETTERS = re.compile(r"[a-z]+")
-_ITEM_ENDS = re.compile(r"[\n,;/|()\[\]:!?•]|\.(?![0-9])| -|- ")
+_ITEM_ENDS = re.compile(r"[\n,;/|()\[\]:!?]|\.(?![0-9])| -|- ")
 _AFTER_AN_ITEM = word_set("with w and from here who living i im")
 _AFTER_AN_AGE = re.compile(
     r"(?: ?(?:years?|yrs?|y)\b)? {0,3}"
-    r"(?:$|[\n,;/|)\]!-]|\.(?![0-9])|[0-9]|(?P<word>[a-z]+))"
+    r"(?:$|[\n,;/|()\]!-]|\.(?![0-9])|[0-9]|(?P<word>[a-z]+))"
 )
+_I_AM = re.compile(r"\b(?:i'?m|am) ")
 _HEIGHT = re.compile(r"[4-7] ?(?:'|ft|foot|feet) ?$")
 _SENTENCE_START = regex.compile(r"(?r)(?:^|\n|[.!?](?![0-9]))[^\n.!?]*(?:\.[0-9][^\n.!?]*)*")
 _MEASURES = re.compile(
-    r"[ ,./|;)\]\n-]{1,5}(?:[4-7] ?(?:['\"]|ft|foot)|[0-9.]{2,5} ?(?:cm|kg|lb|pounds)"
+    r"[ ,./|;()\]\n-]{1,5}(?:[4-7] ?(?:['\"]|ft|foot)|[0-9.]{2,5} ?(?:cm|kg|lb|pounds)"
     r"|(?:height|weight|caucasian|non.?smoker|no (?:meds|medic))\b)"
 )
 _SOMEONE_OF = re.compile(
@@ -79,7 +72,9 @@ _ADVERT_CUE = re.compile(r"4(?<=[a-z]4)[a-z]")
 
 def is_age_field(text: str, first: int, last: int) -> bool:
     """Whether the number is the value of `Age:`, in years."""
-    label = _AGE_LABEL.match(text, max(0, first - REACH), first)
+    floor = max(0, first - REACH)
+    near = text[floor:first]
+    label = ("age" in near or "me:" in near) and _AGE_LABEL.match(text, floor, first)
     if not label or (label["item"] is None and not label["colon"]):
         return False
     return _ends_an_item(text, last)
@@ -110,9 +105,9 @@ def _ends_an_item(text: str, end: int) -> bool:
     return (word in PARTICULARS or word in _AFTER_AN_ITEM) and not is_unit
 
 
-def adverts(text: str) -> Iterator[DemographicToken]:
+def adverts(text: str, index: WordIndex) -> Iterator[DemographicToken]:
     """The writer of a personal advertisement. Whom they seek is not read."""
-    if not _ADVERT_CUE.search(text):
+    if not any(_ADVERT_CUE.match(text, place) for place in index.numbers):
         return
     for match in _ADVERT.finditer(text):
         age = match["before"] or match["after"]
@@ -128,16 +123,29 @@ def adverts(text: str) -> Iterator[DemographicToken]:
 
 def gender_fields(text: str, index: WordIndex) -> Iterator[tuple[int, int]]:
     """Where the values of `Sex:` and `Gender:` are."""
-    if b"sex" in index.words or b"gender" in index.words:
+    if not _LABEL_CUES.isdisjoint(index.cues):
         for start in index.places(_GENDER_CUES):
             if _is_labelled(text, start) and (match := _GENDER.match(text, start)):
                 yield match.span()
 
 
 def with_listed_genders(
-    text: str, index: WordIndex, tokens: list[DemographicToken]
+    text: str, index: WordIndex, tokens: list[DemographicToken], numbers: list[int]
 ) -> list[DemographicToken]:
-    """Gives each gender that is an item of a list to the age in that list."""
+    """Gives each gender that is an item of a list to the age in that list.
+
+    `numbers` are the places where the text's numbers start.
+    """
+    has_fields = not _LABEL_CUES.isdisjoint(index.cues)
+    taken = {
+        first
+        for token in tokens
+        if token.gender != UNKNOWN
+        for first in range(token.start, token.end)
+    }
+    free = [first for first in numbers if first not in taken]
+    if not (free or has_fields):
+        return tokens
     starts = [token.start for token in tokens]
     added: list[DemographicToken] = []
     end = 0
@@ -145,8 +153,11 @@ def with_listed_genders(
         at = bisect(starts, start)
         if start < end or (at and start < tokens[at - 1].end):
             continue
+        labelled = has_fields and _is_labelled(text, start)
+        if not labelled and bisect(free, start - _FURTHEST) == bisect(free, start + _FURTHEST):
+            continue
         match = _GENDER.match(text, start)
-        if not match or not ((labelled := _is_labelled(text, start)) or _is_item(text, match)):
+        if not match or not (labelled or _is_item(text, match)):
             continue
         end, gender = match.end(), read_gender(match[0])
         before, after = tokens[at - 1] if at else None, tokens[at] if at < len(tokens) else None
@@ -175,15 +186,19 @@ def _is_labelled(text: str, start: int) -> bool:
 def _is_item(text: str, gender: re.Match[str]) -> bool:
     """Tells `31, white male, 80 kg` from `male friends`, `oh man,` and `1.80 m`."""
     start, end = gender.span()
+    if not _ends_an_item(text, end):
+        return False
     lead = _ITEM_ENDS.split(text[max(0, start - REACH) : start])[-1]
     words = _LETTERS.findall(lead)
     if len(gender[0]) == 1:
         alone = not lead.strip() and text[start - 1 : start] not in (".", "/")
-        return alone and text[end : end + 1] in ("", "\n", ",", " ") and _ends_an_item(text, end)
-    if gender[0] in ("man", "guy", "girl") and not (words and words[-1] in PARTICULARS):
+        return alone and text[end : end + 1] in ("", "\n", ",", " ")
+    if _I_AM.search(lead):
+        return words[-1] in PARTICULARS or words[-1] in ("a", "am", "im")
+    if gender[0] in ("man", "guy", "girl") and not words:
         return False
-    follows_a_particular = not words or words[-1] in PARTICULARS or words[-1] in ("am", "im")
-    return (follows_a_particular or words[-2:] == ["m", "a"]) and _ends_an_item(text, end)
+    is_anothers = not {"a", "my", "the"}.isdisjoint(words[-4:])  # "dating a married man (40s)"
+    return not words or (words[-1] in PARTICULARS and not is_anothers)
 
 
 def _is_a_list(between: str) -> bool:

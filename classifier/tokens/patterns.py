@@ -10,7 +10,10 @@ from classifier.tokens.people import ADJECTIVE
 
 # One or two digits that are no part of a price, a time, a height or a longer number.
 DIGITS = re.compile(
-    r"[0-9](?<![0-9$£€#₹¥][0-9])(?<![0-9][.:'][0-9])[0-9]?(?![0-9]|[.:'][0-9]|,[0-9]{3})"
+    r"[0-9](?<![0-9$£€#₹¥][0-9])(?<![0-9][.:'][0-9])(?<!\b[12],[0-9])"
+    r"[0-9]?(?![0-9]|[.:'][0-9]|,[0-9]{3})"
+    # Nor of the commonest durations, which would only be refused later, and more slowly.
+    r"(?! (?:(?:month|week|day|hour|minute)s?|times)\b| years? (?:ago|now|older|younger|[ibt]))"
 )
 
 _ONES = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -64,7 +67,7 @@ AFTER = re.compile(
           | (?(old) ,? (?:[ ]and(?=[ ]{WORD}))? (?:[ ]{ADJECTIVE},?){{0,3}} [ ] (?:{WORD}|{NOUN})
                   | (?:[ ]{ADJECTIVE}){{0,2}} [ ]
                     (?: {WORD} | {NOUN} (?![ ](?!here|and|with|who)[a-z]) ) )
-        ) (?! [a-z] | '[a-rt-z] | &m )
+        ) (?! [a-z] | '[a-rt-z] | &m | 4[a-z] )
         # Further markers, unless they begin the next person's token.
         (?: [ ]{{0,5}} [/&+,(-]? [ ]{{0,5}}
             (?: {WORD} | (?<![ ,])[fm] | (?<=[ ,])[fm](?=[)\],]) | (?<=[a-z]{{2}}[ -]){NOUN}
@@ -76,8 +79,9 @@ AFTER = re.compile(
     re.VERBOSE,
 )
 
+# It reads a text whose brackets all open round: one first character is found much quicker than two.
 GENDER_IN_BRACKETS = re.compile(
-    rf"[(\[] ?({_MARKER}(?:[ /,]{{1,2}}(?:{_MARKER}|{NOUN})){{0,2}}) ?[)\]]"
+    rf"\( ?({_MARKER}(?:[ /,]{{1,2}}(?:{_MARKER}|{NOUN})){{0,2}}) ?[)\]]"
 )
 TWO_GENDERS = re.compile(r"[(\[] ?([fm]) {0,5}(?:[,&+]|and) {0,5}([fm])(?=[ ,;]{1,2}both| ?[)\]])")
 # It starts at the "m" of "I'm", which is much rarer than an "i".
@@ -110,10 +114,13 @@ UNIT = re.compile(
 # What makes `m`, `f` or `w` stand for metres, minutes, millions, Fahrenheit or weeks.
 MEASURED = re.compile(
     r" (?:outside|degrees|weather|bra)\b|(?<!f) (?:away|tall|deep|wide|apart|ago|later|late|race"
-    r"|sprint|run|walk|drive|dollars|views|followers|rifle|motorway|old(?! (?:fe)?male)|net worth|revenue"
+    r"|sprint|run|walk|drive|dollars|views|followers|rifle|motorway"
+    r"|old(?! (?:fe)?male)|net worth|revenue"
     r"|in (?:assets|revenue|sales|funding|debt|cash|stocks?)"
     r"|long(?![ -](?:term|time|distance))|high(?![ -]school))\b"
 )
+OPENING_TAG = re.compile(r"[0-9]{2} ?(?:[fm] (?:high|long|deep|late)|x(?:,| \())")
+AFTER_HOURS = re.compile(r"[0-9] ?h(?:rs?)?,? ?$")  # "2h 55m"
 AT_THE_TIME = re.compile(r"[ ,]{1,2}(?:at (?:the|that) time|back then|then ?[,)\]])")
 NOT_A_PERSON = re.compile(
     r" (?:relationship|marriage|friendship|car|truck|house|post|account|photo|picture|video|text"
