@@ -14,9 +14,6 @@ from classifier.author.texts import Text, read_posts
 from classifier.tokens.genders import UNKNOWN, binary_side
 from classifier.tokens.token import AgeRange, DemographicToken
 
-# Raise it with any change that judges some post differently: stored posts are then checked again.
-RULES_VERSION = 2
-
 ADULT_AGE = 18
 _OLDEST_PUPIL = 19
 _OLDEST_DISGUISE = 21  # a child who lies about her age claims one up to this

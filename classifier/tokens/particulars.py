@@ -118,7 +118,9 @@ def adverts(text: str, index: WordIndex) -> Iterator[DemographicToken]:
         is_couple = match["who"] in ("mf", "fm", "mm", "ff")
         gender = UNKNOWN if is_couple else read_gender(match["who"])
         owner = Owner("pronoun", "they") if is_couple else Owner("self", "i")
-        yield DemographicToken(*match.span(), age and int(age), None, gender, "bracketed", owner)
+        yield DemographicToken(
+            *match.span(), int(age) if age else None, None, gender, "bracketed", owner
+        )
 
 
 def gender_fields(text: str, index: WordIndex) -> Iterator[tuple[int, int]]:
