@@ -59,16 +59,18 @@ def blocks(
     A last line that has no end comes as bytes. What a damaged stream gave before it failed is
     yielded before the error is raised. Only the latest `lasting` blocks keep their content.
     """
-    rest = b""  # the start of a line that the last block cut
+    rest: bytes | memoryview = b""  # the start of a line that the last block cut
     skipping = False
     # Fresh memory for each block would cost as much as searching it.
     used: deque[bytearray] = deque()
     while True:
         # A long line doubles the block, so that it is copied few times.
         length = min(max(BLOCK, 2 * len(rest)), MAX_LINE + 1)
-        spare = used.popleft() if len(used) > lasting else None
-        block = spare if spare and len(spare) == length else bytearray(length)
-        used.append(block)
+        if length > BLOCK:
+            block = bytearray(length)
+        else:
+            block = used.popleft() if len(used) > lasting else bytearray(BLOCK)
+            used.append(block)
         view = memoryview(block)
         view[: len(rest)] = rest
         size, error = _fill(stream, view, len(rest))
@@ -77,7 +79,7 @@ def blocks(
             start, skipping = block.find(b"\n") + 1, False
         if start < end:
             yield view[start:end]
-        rest = b"" if skipping else bytes(view[end:size])
+        rest = b"" if skipping else view[end:size]
         if error:
             raise error
         if len(rest) > MAX_LINE:
@@ -85,7 +87,7 @@ def blocks(
             yield TOO_LONG
         if size < len(block):
             if rest:
-                yield rest
+                yield bytes(rest)
             return
 
 
