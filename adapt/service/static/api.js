@@ -1,16 +1,24 @@
-// Talks to the server. Saves go out one at a time and in order, and are retried until they land.
+// Talks to the server, and remembers who is asking.
 
-const RETRY_MS = 2000;
+const PATIENCE_MS = 20_000;
 
-export const session = {
-  get token() { return localStorage.getItem("token") ?? ""; },
-  set token(value) { localStorage.setItem("token", value); },
-  get annotator() { return sessionStorage.getItem("annotator") ?? localStorage.getItem("annotator") ?? "main"; },
-  // Kept for this tab too, so that a change of name in another tab does not reach this one.
-  set annotator(name) { for (const store of [sessionStorage, localStorage]) store.setItem("annotator", name); },
+/** Kept for this tab too, so that a change in another tab does not reach this one. */
+export const memory = {
+  get: (key) => JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key)),
+  set(key, value) {
+    for (const store of [sessionStorage, localStorage]) store.setItem(key, JSON.stringify(value));
+  },
 };
 
-export class Refusal extends Error {
+export const session = {
+  workspace: null,
+  annotator: null,
+  get token() { return localStorage.getItem("token") ?? ""; },
+  set token(value) { localStorage.setItem("token", value); },
+};
+
+/** A request that failed. The status is 0 if the server gave no answer. */
+export class Failure extends Error {
   constructor(status, detail) {
     super(detail);
     this.status = status;
@@ -18,55 +26,19 @@ export class Refusal extends Error {
 }
 
 export async function request(path, { body, annotator = session.annotator } = {}) {
-  const response = await fetch(`/annotation/${path}?${new URLSearchParams({ annotator })}`, {
-    method: body ? "PUT" : "GET",
-    headers: { Authorization: `Bearer ${session.token}`, "Content-Type": "application/json" },
-    body: body && JSON.stringify(body),
-  });
-  if (!response.ok) {
-    const { detail } = await response.json().catch(() => ({ detail: response.statusText }));
-    throw new Refusal(response.status, detail);
+  const known = Object.entries({ annotator, workspace: session.workspace }).filter(([, value]) => value !== null);
+  let response, answer;
+  try {
+    response = await fetch(`/annotation/${path}?${new URLSearchParams(known)}`, {
+      method: body ? "PUT" : "GET",
+      headers: { Authorization: `Bearer ${session.token}`, "Content-Type": "application/json" },
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    answer = response.headers.get("Content-Type") === "application/json" ? await response.json() : null;
+  } catch {
+    throw new Failure(0, "the server is not answering");
   }
-  return body ? null : response.json();
-}
-
-export class Outbox {
-  #waiting = new Map();
-  #sending = false;
-
-  /** `report` is told "saving", "saved" or "failed", with the error and the item for the last. */
-  constructor(report) {
-    this.report = report;
-  }
-
-  get busy() {
-    return this.#waiting.size > 0;
-  }
-
-  put(id, body) {
-    this.#waiting.set(id, { body, annotator: session.annotator });
-    if (!this.#sending) this.#send();
-  }
-
-  async #send() {
-    this.#sending = true;
-    this.report("saving");
-    let lost = false;
-    while (this.busy) {
-      const [id, letter] = this.#waiting.entries().next().value;
-      try {
-        await request(`items/${id}`, letter);
-      } catch (error) {
-        this.report("failed", error, id);
-        if (![404, 413, 422].includes(error.status)) {
-          await new Promise((wake) => setTimeout(wake, RETRY_MS));
-          continue;
-        }
-        lost = true;
-      }
-      if (this.#waiting.get(id) === letter) this.#waiting.delete(id);
-    }
-    this.#sending = false;
-    if (!lost) this.report("saved");
-  }
+  if (!response.ok) throw new Failure(response.status, answer?.detail ?? response.statusText);
+  return answer;
 }

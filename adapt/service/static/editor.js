@@ -1,90 +1,110 @@
-// The annotator's place in the queue and in the item, and the history of her changes.
+// The annotator's place in the queue and in the item, and what she does there.
 
-import { request } from "./api.js";
 import * as edits from "./edits.js";
+import { isOpen } from "./queue.js";
+import { matchingTags, mayGoOn, obviousTag } from "./tags.js";
 
 const MOST_CHOICES = 6;
-
-const isOpen = (item) => item.state === "new" || item.state === "draft";
+// An item that opened by itself cannot have been read in less, so an earlier press was a slip.
+const READING_MS = { question: 500, tagger: 1000, splitter: 1000 };
 
 export class Editor {
-  task = "tagger";
-  group = "";
-  overlap = false; // whether items that others have finished are offered too
-  item = null;
+  sheet = null;
   cursor = 0;
   cut = 0; // while a token is being split: the number of letters on the left
   query = "";
   chosen = 0;
   message = "";
-  #sheets = new Map();
-  #past = [];
-  #future = [];
+  pressedAt = 0; // when the key or button that is being handled went down
+  #unreadSince = null;
 
-  constructor({ items, tags }, outbox) {
-    Object.assign(this, { items, tags, outbox });
-    this.task = (items.find((item) => isOpen(item) && !item.taken) ?? this).task;
+  constructor(desk, tags) {
+    Object.assign(this, { desk, tags, queue: desk.queue });
   }
 
-  get sheet() { return this.#sheets.get(this.item.id); }
-  get tokens() { return this.sheet.tokens; }
+  get entry() { return this.queue.entries.get(this.sheet.id); }
+  get tokens() { return this.sheet.question ? [] : this.sheet.work; }
   get token() { return this.tokens[this.cursor]; }
 
-  #counts = (item) => item.task === this.task && (this.overlap || !item.taken || item.state !== "new");
-
-  get queue() {
-    return this.items.filter((item) => this.#counts(item) && (!this.group || item.groups.includes(this.group)));
+  /** Which keys apply: "tagger", "splitter", or for a question "word" or "boundary". */
+  get mode() {
+    if (!this.sheet) return "none";
+    const { question } = this.sheet;
+    return question ? { tagger: "word", splitter: "boundary" }[question.task] : this.queue.kind;
   }
 
-  get progress() {
-    const items = this.items.filter(this.#counts);
-    const groups = new Set(items.flatMap((item) => item.groups.slice(0, 2)));
-    const byGender = (group) => Number(group.endsWith("male"));
-    return ["", ...[...groups].sort().sort((a, b) => byGender(b) - byGender(a))].map((group) => {
-      const members = items.filter((item) => !group || item.groups.includes(group));
-      return [group, members.filter((item) => !isOpen(item)).length, members.length];
-    });
-  }
+  get takesTags() { return this.mode === "tagger" || this.mode === "word"; }
 
   /** What is typed; else the token's own tag as a reminder, or the obvious one for a mark. */
   get choices() {
-    if (this.task !== "tagger") return [];
-    if (this.query) return edits.matchingTags(this.tags, this.query).slice(0, MOST_CHOICES);
-    const name = this.token.tag || edits.obviousTag(this.tokens, this.cursor);
+    if (this.query) return matchingTags(this.tags, this.query).slice(0, MOST_CHOICES);
+    if (this.mode !== "tagger") return [];
+    const name = this.token.tag || obviousTag(this.tokens, this.cursor);
     return this.tags.filter((tag) => tag.name === name);
   }
 
-  async open(item) {
-    if (!item) return;
-    try {
-      if (!this.#sheets.has(item.id)) this.#sheets.set(item.id, await request(`items/${item.id}`));
-    } catch (error) {
-      if (error.status !== 404) throw error;
-      this.items = this.items.filter((other) => other !== item);
-      return this.openNext();
+  // Moving among items
+
+  #show(sheet, cursor) {
+    this.sheet = sheet;
+    const { tokens } = this;
+    // Never on a boundary that stands, where the first Space would join two paragraphs.
+    const first = this.mode === "splitter" ? edits.nextOpenEnd(tokens, -1) : tokens.findIndex(({ tag }) => !tag);
+    this.moveTo(cursor ?? first);
+    this.desk.readAhead(sheet.id);
+  }
+
+  async open(id, cursor) {
+    const sheet = await this.desk.load(id);
+    if (!sheet) return this.lose();
+    this.queue.kind = this.queue.entries.get(id).kind;
+    this.#show(sheet, cursor);
+  }
+
+  /** Opens an item of any queue, and goes on in that queue. */
+  async visit(id, cursor) {
+    await this.open(id, cursor);
+    if (this.sheet?.id === id) this.queue.include(this.entry);
+  }
+
+  async lose() {
+    await this.restart();
+    this.message = "That item was discarded, or its post was erased.";
+  }
+
+  /** Opens the first open item of the queue, else its last. */
+  async restart() {
+    this.sheet = null;
+    if (await this.#openNext()) return;
+    const last = this.queue.members.at(-1);
+    if (last) await this.open(last.id);
+    this.message = this.queue.advice;
+  }
+
+  async #openNext() {
+    for (const { id } of this.queue.openAfter(this.sheet?.id)) {
+      const sheet = await this.desk.load(id);
+      // Someone may have finished it since the queue was read.
+      if (sheet && this.queue.members.some((entry) => entry.id === id && isOpen(entry))) {
+        this.#show(sheet);
+        return true;
+      }
     }
-    this.item = item;
-    const first = (_, at) => (this.task === "tagger" ? !this.tokens[at].tag : edits.mightEnd(this.tokens, at));
-    this.moveTo(this.tokens.findIndex(first));
+    return false;
   }
 
-  /** The next open item, round to the start if need be; the last one when none is open. */
-  async openNext() {
-    const { queue } = this;
-    const place = queue.indexOf(this.item);
-    const next = queue.slice(place + 1).find(isOpen) ?? queue.find(isOpen);
-    if (place < 0) this.item = null;
-    await this.open(next ?? this.item ?? queue.at(-1));
-    if (!next) this.message = "Nothing is left open here. Run `harvest retrain` to use the gold.";
+  async turn(by) {
+    const [before, after] = this.queue.around(this.sheet.id);
+    const entry = by < 0 ? before.at(-1) : after[0];
+    if (entry) await this.open(entry.id);
+    else this.message = `This is the ${by < 0 ? "first" : "last"} item here.`;
   }
 
-  turn(by) {
-    return this.open(this.queue[this.queue.indexOf(this.item) + by]);
-  }
+  // Moving in an item
 
   moveTo(at) {
     this.cursor = Math.max(0, Math.min(at, this.tokens.length - 1));
-    this.type("");
+    this.setQuery("");
     this.cut = 0;
   }
 
@@ -98,54 +118,91 @@ export class Editor {
     const { tokens } = this;
     for (let step = 1; step <= tokens.length; step++) {
       const at = (this.cursor + by * step + tokens.length) % tokens.length;
-      const needed = this.task === "tagger" ? tokens[at].doubtful || !tokens[at].tag : edits.mightEnd(tokens, at);
+      const needed = this.mode === "tagger" ? tokens[at].doubtful || !tokens[at].tag : edits.mightEnd(tokens, at);
       if (needed) return this.moveTo(at);
     }
-    this.message = "No doubtful or untagged token is left.";
+    this.message = this.mode === "tagger" ? "No doubtful or untagged token is left." : "No other end is likely.";
   }
 
-  type(query) {
+  // Typing a tag
+
+  setQuery(query) {
     Object.assign(this, { query, chosen: 0 });
+    this.#unreadSince = null;
+  }
+
+  /** In "noun v", the space turns out to have ended a tag, and "v" starts the next token's. */
+  type(letter) {
+    const matches = (query) => matchingTags(this.tags, query).length > 0;
+    const typed = this.query + letter;
+    const [, head, tail] = typed.match(/^(.+) (\S+)$/) ?? [];
+    const rollsOver = this.mode === "tagger" && this.cursor < this.tokens.length - 1
+      && head && !matches(typed) && matches(head) && matches(tail);
+    if (rollsOver) this.accept(matchingTags(this.tags, head)[0].name);
+    this.setQuery(rollsOver ? tail : typed);
+  }
+
+  space() {
+    if (this.chosen || !mayGoOn(this.tags, this.query)) return this.accept();
+    this.setQuery(`${this.query} `);
+    this.message = `Go on typing, or press Space again for ${this.choices[0].name}.`;
   }
 
   choose(by) {
     this.chosen = (this.chosen + by + this.choices.length) % this.choices.length || 0;
   }
 
-  /** Tags the token and moves on. False if what was typed matches no tag. */
+  /** Tags the token and moves on, or answers the question. */
   accept(name = this.choices[this.chosen]?.name) {
-    if (!name && this.query) {
-      this.message = "No tag matches. Try a word, such as “adverb”.";
-      return false;
+    if (!name && this.query) this.message = "No tag matches. Try a word, such as “adverb”, or press Esc.";
+    else if (this.sheet.question) return name && this.answer(name);
+    else {
+      if (name && (name !== this.token.tag || this.token.doubtful)) {
+        this.#edit(edits.setTag(this.tokens, this.cursor, name));
+      }
+      this.moveTo(this.cursor + 1);
     }
-    if (name && (name !== this.token.tag || this.token.doubtful)) {
-      this.#change(edits.setTag(this.tokens, this.cursor, name));
-    }
-    this.moveTo(this.cursor + 1);
-    return true;
   }
 
+  /** Applies what is typed before anything else happens. False if that cannot be done. */
+  commit() {
+    const { cursor, query } = this;
+    if (!query) return true;
+    if (this.sheet.question) {
+      this.message = "Press Enter to answer with this tag, or Esc to drop it.";
+      return false;
+    }
+    this.accept();
+    this.cursor = cursor;
+    return !this.query;
+  }
+
+  // Cutting and joining
+
   toggleEnd() {
-    if (this.cursor < this.tokens.length - 1) this.#change(edits.toggleEnd(this.tokens, this.cursor));
+    if (this.cursor === this.tokens.length - 1) {
+      this.message = "The last sentence ends here in any case.";
+      return;
+    }
+    const tokens = edits.toggleEnd(this.tokens, this.cursor);
+    this.#edit(this.mode === "splitter" ? edits.settle(tokens, this.cursor) : tokens);
   }
 
   /** After a new boundary, goes on to where another may be missing: one key a sentence. */
   endAndAdvance() {
     this.toggleEnd();
-    const { tokens, cursor } = this;
-    const next = tokens.findIndex((token, at) => at > cursor && !token.ends && edits.mightEnd(tokens, at));
-    if (this.token.ends) this.moveTo(next < 0 ? Infinity : next);
+    if (this.token.ends) this.moveTo(edits.nextOpenEnd(this.tokens, this.cursor));
   }
 
   startCut() {
     if (edits.letters(this.token.text).length > 1) this.cut = 1;
-    this.message = this.cut ? "Move the cut with ← and →, then press Enter." : "One letter cannot be split.";
+    this.message = this.cut ? "Move the cut with ← and →, then press Enter or /." : "One letter cannot be split.";
   }
 
   finishCut() {
     const tokens = edits.splitToken(this.tokens, this.cursor, this.cut);
     // Boundaries keep no tokens, so the only reason to cut one is a boundary inside it.
-    this.#change(this.task === "tagger" ? tokens : edits.toggleEnd(tokens, this.cursor));
+    this.#edit(this.mode === "tagger" ? tokens : edits.toggleEnd(tokens, this.cursor));
     this.moveTo(this.cursor);
   }
 
@@ -153,54 +210,48 @@ export class Editor {
     if (this.token.gap || this.cursor === this.tokens.length - 1) {
       this.message = "Only tokens that touch can be merged. For a word broken by a space, use GW.";
     } else {
-      this.#change(edits.mergeTokens(this.tokens, this.cursor));
+      this.#edit(edits.mergeTokens(this.tokens, this.cursor));
     }
   }
 
-  async finish() {
-    const untagged = this.task === "tagger" ? this.tokens.findIndex((token) => !token.tag) : -1;
-    if (untagged >= 0) {
-      this.moveTo(untagged);
-      this.message = "This token still needs a tag.";
+  /** Finished work stays the gold under an edit, until that is finished too. */
+  #edit(tokens) {
+    const { sheet } = this;
+    this.#unreadSince = null;
+    this.desk.change(sheet, this.cursor, tokens, sheet.verdict?.state === "done" ? sheet.verdict : null);
+  }
+
+  // Closing an item
+
+  finish() {
+    const untagged = this.mode === "tagger" ? this.tokens.findIndex(({ tag }) => !tag) : -1;
+    if (untagged < 0) return this.#close("done", edits.settle(this.tokens), this.entry.state === "done");
+    this.moveTo(untagged);
+    this.message = "This token still needs a tag.";
+  }
+
+  skip() { return this.#close("skipped", this.tokens, this.entry.state === "skipped"); }
+
+  answer(given) { return this.#close("done", given, given === this.sheet.work && !isOpen(this.entry)); }
+
+  async #close(state, work, already) {
+    if (this.#unreadSince !== null && this.pressedAt - this.#unreadSince < READING_MS[this.queue.kind]) {
+      this.#unreadSince = Math.max(this.#unreadSince, this.pressedAt);
+      this.message = "This is the next item. Read it, then press again.";
       return;
     }
-    this.#change(this.tokens, "done");
-    await this.openNext();
+    if (!already) this.desk.change(this.sheet, this.cursor, work, { state, work });
+    this.moveTo(this.cursor);
+    if (await this.#openNext()) this.#unreadSince = performance.now();
+    else this.message = this.queue.advice;
   }
 
-  skip() {
-    this.#change(this.tokens, "skipped");
-    return this.openNext();
-  }
+  undo() { this.#returnTo(this.desk.undo()); }
+  redo() { this.#returnTo(this.desk.redo()); }
 
-  undo() { this.#travel(this.#past, this.#future); }
-  redo() { this.#travel(this.#future, this.#past); }
-
-  #travel(from, to) {
-    const moment = from.pop();
+  #returnTo(moment) {
     if (!moment) return;
-    Object.assign(this, { item: moment.item, task: moment.item.task });
-    if (!this.queue.includes(this.item)) this.group = "";
-    to.push({ ...this.#moment(), cursor: moment.cursor });
-    this.#save(moment.tokens, moment.state === "new" ? "draft" : moment.state);
-    this.moveTo(moment.cursor);
-  }
-
-  #moment() {
-    return { item: this.item, state: this.item.state, tokens: this.tokens, cursor: this.cursor };
-  }
-
-  /** A finished item stays finished through a correction, unless that leaves a token untagged. */
-  #change(tokens, state) {
-    this.#past.push(this.#moment());
-    this.#future = [];
-    const complete = this.task !== "tagger" || tokens.every((token) => token.tag);
-    this.#save(tokens, state ?? (this.item.state === "done" && complete ? "done" : "draft"));
-  }
-
-  #save(tokens, state) {
-    this.sheet.tokens = tokens;
-    this.item.state = state;
-    this.outbox.put(this.item.id, { state, sentences: edits.written(tokens) });
+    if (moment.sheet !== this.sheet) this.queue.include(this.queue.entries.get(moment.sheet.id));
+    this.#show(moment.sheet, moment.cursor);
   }
 }

@@ -1,28 +1,30 @@
 // What can be done to an item's tokens. Each edit returns a new list, which is all that undo needs.
 
 const graphemes = new Intl.Segmenter();
-const PUNCTUATION = [
-  [/^[.!?]+$/, "."], [/^([,;]|\.\.+|…)$/, ","], [/^(:|--+|[–—])$/, ":"], [/^[([{]$/, "-LRB-"],
-  [/^[)\]}]$/, "-RRB-"], [/^[“‘]$/, "``"], [/^”$/, "''"], [/^[$£€]$/, "$"],
-  [/^\p{Extended_Pictographic}/u, "NFP"],
-];
 
 export const letters = (text) => Array.from(graphemes.segment(text), (part) => part.segment);
+
+// The server counts code points, where JavaScript's `length` counts an emoji twice.
+const endOf = ({ start, text }) => start + [...text].length;
 
 export const setTag = (tokens, at, tag) => tokens.with(at, { ...tokens[at], tag, doubtful: false });
 
 export const toggleEnd = (tokens, at) => tokens.with(at, { ...tokens[at], ends: !tokens[at].ends });
 
+export const settle = (tokens, only) =>
+  tokens.map((token, at) => (at === (only ?? at) ? { ...token, doubtful: false } : token));
+
 export function splitToken(tokens, at, cut) {
   const token = { ...tokens[at], tag: "", doubtful: false };
   const parts = letters(token.text);
   const left = { ...token, text: parts.slice(0, cut).join(""), gap: "", ends: false };
-  return tokens.toSpliced(at, 1, left, { ...token, text: parts.slice(cut).join("") });
+  return tokens.toSpliced(at, 1, left, { ...token, start: endOf(left), text: parts.slice(cut).join("") });
 }
 
 export function mergeTokens(tokens, at) {
   const [left, right] = tokens.slice(at, at + 2);
-  return tokens.toSpliced(at, 2, { ...right, text: left.text + right.text, tag: "", doubtful: false });
+  const merged = { ...right, start: left.start, text: left.text + right.text, tag: "", doubtful: false };
+  return tokens.toSpliced(at, 2, merged);
 }
 
 /** Lists of positions, one for each sentence. */
@@ -35,11 +37,15 @@ export function sentences(tokens) {
   return found;
 }
 
-export const written = (tokens) =>
-  sentences(tokens).map((positions) => ({
-    words: positions.map((at) => tokens[at].text),
-    tags: positions.map((at) => tokens[at].tag),
-  }));
+/** What is sent in place of the tokens. For boundaries, a whole sentence is one piece. */
+export function written(tokens, tagged) {
+  const piece = (first, last) => [first.start, endOf(last), first.tag];
+  const work = sentences(tokens).map((positions) => {
+    const own = positions.map((at) => tokens[at]);
+    return tagged ? own.map((token) => piece(token, token)) : [piece(own[0], own.at(-1))];
+  });
+  return { work, doubts: tokens.filter((token) => token.doubtful).map(endOf) };
+}
 
 /** Whether a sentence might end here, by spelling alone: no model has a say in test items. */
 export function mightEnd(tokens, at) {
@@ -50,23 +56,8 @@ export function mightEnd(tokens, at) {
   return token.ends || token.doubtful || token.gap.includes("\n") || mark.test(token.text) || closesQuote;
 }
 
-/** The tag of a punctuation mark, by its spelling. */
-export function obviousTag(tokens, at) {
-  const { text, gap } = tokens[at];
-  const joined = at > 0 && !tokens[at - 1].gap;
-  if (text === '"') return joined ? "''" : "``";
-  if (text === "-") return joined && !gap ? "HYPH" : ":";
-  return PUNCTUATION.find(([pattern]) => pattern.test(text))?.[1];
-}
-
-/** Tags that start with what was typed, then tags with such a word in their meaning. */
-export function matchingTags(tags, query) {
-  const typed = query.toUpperCase();
-  const rank = ({ name, meaning, examples, family }) => {
-    if (name === typed) return 0;
-    if (name.startsWith(typed) || name.startsWith(`-${typed}`)) return 1;
-    const hints = family === "mark" ? `${meaning} ${examples}` : meaning;
-    return hints.toUpperCase().split(/,? /).some((word) => word.startsWith(typed)) ? 2 : 3;
-  };
-  return tags.filter((tag) => rank(tag) < 3).sort((a, b) => rank(a) - rank(b));
+/** The next place after `from` where a sentence might end and does not yet, else the last token. */
+export function nextOpenEnd(tokens, from) {
+  const at = tokens.findIndex((token, place) => place > from && !token.ends && mightEnd(tokens, place));
+  return at < 0 ? tokens.length - 1 : at;
 }

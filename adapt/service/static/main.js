@@ -1,126 +1,212 @@
-// Joins the keyboard and the mouse to the editor, and the editor to the page.
+// Joins the keyboard, the mouse and the outbox to the editor, and the editor to the page.
 
-import { Outbox, request, session } from "./api.js";
+import { Failure, memory, request, session } from "./api.js";
 import { commandsFor, keyName } from "./commands.js";
+import { Desk } from "./desk.js";
+import { $ } from "./dom.js";
 import { Editor } from "./editor.js";
+import { Outbox } from "./outbox.js";
+import { Panels } from "./panels.js";
 import * as view from "./view.js";
 
-const { $ } = view;
-const outbox = new Outbox(showSaving);
-let editor;
+const RETRY_MS = 2000;
+
+const outbox = new Outbox(hearOutbox);
+let editor = null;
+let panels = null;
+let refusal = ""; // why the last edit was not stored
 let turn = Promise.resolve();
 
 /** Runs actions strictly in order, so that keys pressed while an item loads reach that item. */
 function act(action) {
-  turn = turn.then(async () => {
-    if (editor) editor.message = "";
-    await action();
-    render();
-  }).catch(showFailure);
+  turn = turn.then(action).then(render).catch(showFailure);
 }
 
-function render() {
-  view.showTask(editor.task, commandsFor(editor.task));
-  if (!editor.item) {
-    const what = editor.task === "tagger" ? "sentences to tag" : "posts to split";
-    return view.showNotice(`There are no ${what}`, "Draw a batch with “harvest annotate”, then reload this page.");
-  }
-  const { queue, item, sheet, cursor, cut, tags } = editor;
-  view.showProgress(editor.progress, editor.group);
-  view.showItem({ item, sheet, cursor, cut, tags, place: `${queue.indexOf(item) + 1} of ${queue.length}` });
-  view.showChoices(editor.choices, editor.chosen);
-  $("#message").textContent = editor.message;
-  $("#query").value = editor.query;
-  $("#query").placeholder = `Type a tag for “${editor.token.text}”`;
-  $("#query").readOnly = editor.task !== "tagger";
-  $("#query").focus({ preventScroll: true });
+/** The same for what the annotator does, which outdates the last message. */
+function handle(event, action) {
+  act(() => {
+    refusal = "";
+    if (editor) Object.assign(editor, { message: "", pressedAt: event.timeStamp });
+    return action();
+  });
+}
+
+const placeKey = () => `place ${session.workspace} ${session.annotator}`;
+
+async function render() {
+  if (editor?.sheet && !editor.desk.holds(editor.sheet)) await editor.open(editor.sheet.id);
+  showSaving();
+  if (!editor || outbox.failure?.status === 401) return;
+  view.showDesk(editor);
+  const { queue: { kind, group, repeat }, sheet, cursor } = editor;
+  if (!outbox.fragile) memory.set(placeKey(), { queue: { kind, group, repeat }, id: sheet?.id, cursor });
+}
+
+function showSaving() {
+  view.showSaving(outbox, refusal, editor?.queue.all.filter((entry) => entry.conflict).length);
 }
 
 function showFailure(error) {
-  if (error.status === 401) {
-    const advice = "Open the link that “harvest serve” printed, or enter the server’s token.";
-    view.showNotice("This page needs its token", advice, true);
-  } else if (editor?.item) {
-    $("#message").textContent = `The server did not answer (${error.message}). Is it still running?`;
-  } else {
-    view.showNotice("The server did not answer", error.message);
+  if (!(error instanceof Failure)) return reportError(error);
+  if (error.status === 401) return view.showScreen("locked");
+  if (editor?.sheet && editor.desk.holds(editor.sheet)) {
+    editor.message = `That has to wait: ${error.message}. Your work is kept.`;
+    return view.showDesk(editor);
   }
+  $("#away p").textContent = `${error.message[0].toUpperCase()}${error.message.slice(1)}. This page keeps trying.`;
+  view.showScreen("away");
+  editor = null;
+  setTimeout(() => act(() => editor ?? start()), RETRY_MS);
 }
 
-function showSaving(state, error) {
-  const failure = error && `Not saved: ${error.status ? error.message : "no connection; trying again"}`;
-  $("#saving").textContent = failure ?? { saving: "Saving…", saved: "Saved" }[state];
-  $("#saving").className = state;
-  if (error?.status === 401) showFailure(error);
+function hearOutbox(refused) {
+  if (outbox.failure?.status === 401) view.showScreen("locked");
+  else if (editor && !outbox.failure && !$("#locked").hidden) act(() => {});
+  if (refused?.error.status !== 409) refusal = refused?.error.message ?? refusal;
+  showSaving();
+  if (refused && editor && refused.letter.annotator === session.annotator) act(() => reconsider(refused));
+}
+
+/** After a refused save, shows the item as the server has it. */
+async function reconsider({ letter: { item }, error }) {
+  if (!editor || $("#panel .version") && $("dialog").open) return;
+  await outbox.drained();
+  editor.desk.forget(item);
+  if (error.status === 404 && editor.sheet?.id !== item) return editor.desk.drop(item);
+  if (!editor.queue.entries.has(item)) return;
+  await editor.open(item);
+  if (editor.sheet?.id === item && editor.entry.conflict) await panels.history();
 }
 
 async function start() {
-  $("#annotator").value = session.annotator = session.annotator;
+  editor = null;
+  const { name, tags } = await request("workspace");
+  session.workspace = name;
+  view.showReference(tags);
   $("#reports").search = new URLSearchParams({ token: session.token });
-  editor = new Editor(await request("queue"), outbox);
-  editor.overlap = $("#overlap").checked;
-  view.showReference(editor.tags);
-  // With nothing left that is theirs alone, a second annotator is here to overlap.
-  if (!editor.queue.length) editor.overlap = $("#overlap").checked = editor.items.length > 0;
-  await editor.openNext();
+  outbox.resume();
+  if (!await outbox.drained()) throw outbox.failure;
+  session.annotator = memory.get("who");
+  if (!session.annotator) return askWho();
+  memory.set("who", session.annotator);
+  $("#annotator").textContent = `Annotator: ${session.annotator}`;
+
+  const fresh = new Editor(new Desk(outbox), tags);
+  const { desk, queue } = fresh;
+  await desk.refresh();
+  const place = memory.get(placeKey());
+  const conflict = queue.all.find((entry) => entry.conflict);
+  if (conflict) await fresh.visit(conflict.id);
+  else if (queue.entries.has(place?.id)) {
+    Object.assign(queue, place.queue);
+    await fresh.open(place.id, place.cursor);
+  } else {
+    queue.begin();
+    await fresh.restart();
+    if (queue.repeat) fresh.message ||= "Someone else has finished these. Yours measure agreement.";
+  }
+  [editor, panels] = [fresh, new Panels(fresh)];
+  if (conflict) await panels.history();
 }
 
-const narrow = (settings) => act(() => Object.assign(editor, settings, { item: null }).openNext());
+async function askWho(reason) {
+  editor = null;
+  $("#annotator").textContent = "";
+  const { annotators } = await request("workspace");
+  view.showWho(annotators.length ? annotators : ["main"], reason);
+}
+
+async function become(annotator) {
+  try {
+    await request("queue", { annotator });
+  } catch (error) {
+    if (error.status !== 422) throw error;
+    return askWho(`That name cannot be used: ${error.message}.`);
+  }
+  memory.set("who", annotator);
+  await start();
+}
+
+const run = (command) => command && (command.typing || editor.commit()) && command.run(editor, panels);
+
+function narrow(change) {
+  if (!editor.commit()) return;
+  change(editor.queue);
+  return editor.restart();
+}
+
+/** What a click does, by the first of these that its button has among its data. */
+const CLICKS = {
+  name: become,
+  who: () => (editor?.commit() ?? true) && askWho(),
+  kind: (kind) => narrow((queue) => queue.choose(kind)),
+  group: (group) => narrow((queue) => Object.assign(queue, { group })),
+  repeat: (repeat) => narrow((queue) => Object.assign(queue, { repeat: repeat === "true", group: "" })),
+  command: (wanted) => run(commandsFor(editor.mode).find(({ name }) => name === wanted)),
+  tag: (tag) => editor.takesTags && editor.accept(tag),
+  list: (name) => panels.list(name),
+  restore: (name, { seen }) => panels.restore(name, seen),
+  at(at) {
+    if (!editor.commit()) return;
+    editor.moveTo(Number(at));
+    if (editor.mode === "splitter") editor.toggleEnd();
+  },
+  async item(id) {
+    $("dialog").close();
+    await editor.visit(id);
+    if (editor.sheet && editor.entry.conflict) await panels.history();
+  },
+};
+
+document.addEventListener("click", (event) => {
+  const data = { ...event.target.closest("button, li, .token")?.dataset };
+  const kind = Object.keys(CLICKS).find((key) => key in data);
+  if (!kind) {
+    if (event.target.closest("#desk") && getSelection().isCollapsed) $("#query").focus({ preventScroll: true });
+    return;
+  }
+  const closes = commandsFor(editor?.mode).some(({ name, closes }) => closes && name && name === data.command);
+  // The second half of a double click was meant for the item before.
+  if (event.detail > 1 && (closes || kind === "restore" || (kind === "tag" && editor?.sheet?.question))) return;
+  handle(event, () => (editor || kind === "name" || kind === "who") && CLICKS[kind](data[kind], data));
+});
 
 $("#query").addEventListener("keydown", (event) => {
+  if (!editor || event.isComposing) return;
   const name = keyName(event);
   // Escape with nothing to cancel lets go of the keyboard, so that Tab can leave the editor.
   if (name === "Escape" && !editor.query && !editor.cut) return event.target.blur();
-  const command = () => commandsFor(editor.task).find(({ keys }) => keys.includes(name));
-  if (event.isComposing || !(command() || name.length === 1)) return;
+  const command = () => commandsFor(editor.mode).find(({ keys }) => keys.includes(name));
+  if (!command() && name.length > 1) return;
   event.preventDefault();
-  // A key held down must not finish or skip items unseen.
-  if (event.repeat && (name === "Enter" || name === "#")) return;
-  act(() => (command() ? command().run(editor) : editor.task === "tagger" && editor.type(editor.query + name)));
+  if (event.repeat && command()?.closes) return;
+  handle(event, () => {
+    if (!editor || $("dialog").open) return;
+    return command() ? run(command()) : editor.takesTags && name.length === 1 && editor.type(name);
+  });
 });
 
 // Dead keys and on-screen keyboards send no usable key.
-$("#query").addEventListener("input", ({ target: { value }, isComposing }) => {
-  if (!isComposing) act(() => editor.type(value.trim()));
+$("#query").addEventListener("input", (event) => {
+  const typed = event.target.value.trimStart();
+  if (!event.isComposing) handle(event, () => editor?.setQuery(typed));
 });
 
-document.addEventListener("click", ({ target }) => {
-  const { at, tag, group, task, command } = target.closest("button, li, .token")?.dataset ?? {};
-  if (!editor) return;
-  if (task) narrow({ task, group: "" });
-  else if (group !== undefined) narrow({ group });
-  else if (tag) act(() => editor.accept(tag));
-  else if (command) act(() => commandsFor(editor.task).find(({ name }) => name === command).run(editor));
-  else if (at) {
-    act(() => {
-      editor.moveTo(Number(at));
-      if (editor.task === "splitter") editor.toggleEnd();
-    });
-  } else if (target.closest("main") && getSelection().isCollapsed) $("#query").focus({ preventScroll: true });
+$("#name").addEventListener("keydown", (event) => {
+  if (event.key === "Enter") handle(event, () => become(event.target.value.trim()));
 });
 
-$("#overlap").addEventListener("change", ({ target }) => narrow({ overlap: target.checked }));
-
-$("#annotator").addEventListener("change", ({ target }) => act(async () => {
-  const annotator = target.value.trim();
-  try {
-    if (outbox.busy) throw new Error("wait until everything is saved");
-    await request("queue", { annotator });
-  } catch (error) {
-    target.value = session.annotator;
-    editor.message = `The name is unchanged: ${error.message}.`;
-    return;
-  }
-  session.annotator = annotator;
-  await start();
-}));
-
-$("#token").addEventListener("change", ({ target }) => {
-  session.token = target.value.trim();
-  act(() => editor ?? start());
+$("#token").addEventListener("change", (event) => {
+  session.token = event.target.value.replace(/[^!-~]/g, "");
+  handle(event, () => editor ?? start());
 });
 
-addEventListener("beforeunload", (event) => outbox.busy && event.preventDefault());
+$("dialog button").addEventListener("click", () => $("dialog").close());
+$("dialog").addEventListener("close", () => act(() => {}));
+
+// Whatever was discarded, erased or finished while she was away no longer counts as open.
+addEventListener("focus", () => act(() => editor?.desk.refresh().catch(() => {})));
+addEventListener("beforeunload", (event) => outbox.fragile && event.preventDefault());
 
 const given = new URLSearchParams(location.search).get("token");
 if (given) {
