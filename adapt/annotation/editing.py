@@ -194,7 +194,7 @@ def _context(db: Database, item: Item) -> tuple[str, str]:
 
 
 def _shown(item: Item, v: Version) -> ShownVersion:
-    doubts = set(item.offered.doubtful) - set(v.checked)
+    doubts = set() if v.state == "done" else set(item.offered.doubtful) - set(v.checked)
     work = v.work if isinstance(v.work, str) else list(_tokens(item, v.work, doubts))
     return ShownVersion(v.name, v.state, work, v.origin.partition(" ")[0], v.saved, v.aside)
 

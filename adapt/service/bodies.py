@@ -39,7 +39,7 @@ def json_response(content: object) -> Response:
     return Response(msgspec.json.encode(content), media_type="application/json")
 
 
-def described(request: type, response: type) -> dict[str, Any]:
+def described(request: type, response: type, example: object) -> dict[str, Any]:
     """The part of a route's OpenAPI entry that FastAPI would take from Pydantic models."""
     schemas, parts = msgspec.json.schema_components([request, response], ref_template="{name}")
 
@@ -53,11 +53,13 @@ def described(request: type, response: type) -> dict[str, Any]:
         return [*map(inline, node)] if isinstance(node, list) else node
 
     asked, answered = ({"application/json": {"schema": inline(schema)}} for schema in schemas)
+    asked["application/json"]["example"] = msgspec.to_builtins(example)
     return {
         "requestBody": {"required": True, "content": asked},
         "responses": {
             "200": {"content": answered},
             "413": {"description": f"The body is over {MAX_BODY_BYTES:,} bytes"},
             "422": {"description": "The body or the group is wrong; the answer says how"},
+            "503": {"description": "A model cannot be read, or too many long texts are waiting"},
         },
     }

@@ -1,11 +1,12 @@
 """Tagging and splitting, each with the model that serves the group at that moment."""
 
+import asyncio
 from collections.abc import Callable
-from typing import Annotated, TypeVar, cast
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, cast
 
 import msgspec
-from fastapi import APIRouter, Request, Response
-from starlette.concurrency import run_in_threadpool
+from fastapi import APIRouter, HTTPException, Request, Response
 
 from adapt.models.base import Splitter, Tagger
 from adapt.pipeline.texts import Pipeline, TaggedSentence
@@ -15,14 +16,13 @@ from adapt.service.serving import ServingCache
 MAX_TEXTS = 1000
 # Less takes a few milliseconds, and threads would lose more than that waiting for one another.
 CHARACTERS_FOR_A_THREAD = 20_000
-
-T = TypeVar("T")
+MAX_WAITING = 64  # requests with more than that
 
 router = APIRouter()
 
 
 # Unknown fields are refused, or a mistyped `group` would quietly get the pooled model.
-class Text(msgspec.Struct, forbid_unknown_fields=True):
+class Text(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     text: str
     group: str | None = None
 
@@ -30,6 +30,9 @@ class Text(msgspec.Struct, forbid_unknown_fields=True):
 class Texts(msgspec.Struct, forbid_unknown_fields=True):
     texts: Annotated[list[str], msgspec.Meta(max_length=MAX_TEXTS)]
     group: str | None = None
+
+
+_SEVERAL = Texts(["Hi there.", "It works. Good."], "young")
 
 
 class PlainSentence(msgspec.Struct, gc=False):
@@ -71,44 +74,63 @@ def split_texts(serving: ServingCache, texts: list[str], group: str | None) -> l
     ]
 
 
-async def _run(
-    work: Callable[[ServingCache, list[str], str | None], T],
+class OneAtATime:
+    """Long texts take turns, so memory holds the work of one however many arrive.
+
+    They would gain nothing from running together, since the process has one core.
+    """
+
+    def __init__(self) -> None:
+        # Always the same thread, because each thread keeps memory that it has freed.
+        self._thread = ThreadPoolExecutor(1)
+        self._waiting = 0
+
+    async def __call__(self, work: Callable[[], Response]) -> Response:
+        if self._waiting >= MAX_WAITING:
+            reason = f"{MAX_WAITING} long requests are waiting; send this one when they are done"
+            raise HTTPException(503, reason, {"Retry-After": "5"})
+        self._waiting += 1
+        try:
+            return await asyncio.wrap_future(self._thread.submit(work))
+        finally:
+            self._waiting -= 1
+
+
+async def _answer(
     request: Request,
-    texts: list[str],
-    group: str | None,
-) -> T:
+    body: Text | Texts,
+    work: Callable[[ServingCache, list[str], str | None], list],
+) -> Response:
+    texts = body.texts if isinstance(body, Texts) else [body.text]
+
+    def respond() -> Response:
+        results = work(request.app.state.serving, texts, body.group)
+        return json_response({"results": results} if isinstance(body, Texts) else results[0])
+
     if sum(map(len, texts)) < CHARACTERS_FOR_A_THREAD:
-        return work(request.app.state.serving, texts, group)
-    return await run_in_threadpool(work, request.app.state.serving, texts, group)
+        return respond()
+    return await request.app.state.long_texts(respond)
 
 
-@router.post("/tag", openapi_extra=described(Text, Tagged))
+@router.post("/tag", openapi_extra=described(Text, Tagged, Text("It works.", "female")))
 async def tag(request: Request) -> Response:
     """Splits and tags a text. Offsets count code points, and ends are exclusive."""
-    body = await read_body(request, Text)
-    [result] = await _run(tag_texts, request, [body.text], body.group)
-    return json_response(result)
+    return await _answer(request, await read_body(request, Text), tag_texts)
 
 
-@router.post("/split", openapi_extra=described(Text, Split))
+@router.post("/split", openapi_extra=described(Text, Split, Text("We met Dr. Voss. She left.")))
 async def split(request: Request) -> Response:
     """Finds a text's sentences."""
-    body = await read_body(request, Text)
-    [result] = await _run(split_texts, request, [body.text], body.group)
-    return json_response(result)
+    return await _answer(request, await read_body(request, Text), split_texts)
 
 
-@router.post("/tag/batch", openapi_extra=described(Texts, TaggedBatch))
+@router.post("/tag/batch", openapi_extra=described(Texts, TaggedBatch, _SEVERAL))
 async def tag_batch(request: Request) -> Response:
     """Like /tag, for many texts of one group, all with the same models."""
-    body = await read_body(request, Texts)
-    results = await _run(tag_texts, request, body.texts, body.group)
-    return json_response(TaggedBatch(results))
+    return await _answer(request, await read_body(request, Texts), tag_texts)
 
 
-@router.post("/split/batch", openapi_extra=described(Texts, SplitBatch))
+@router.post("/split/batch", openapi_extra=described(Texts, SplitBatch, _SEVERAL))
 async def split_batch(request: Request) -> Response:
     """Like /split, for many texts of one group, all with the same model."""
-    body = await read_body(request, Texts)
-    results = await _run(split_texts, request, body.texts, body.group)
-    return json_response(SplitBatch(results))
+    return await _answer(request, await read_body(request, Texts), split_texts)

@@ -23,7 +23,7 @@ export class Editor {
   }
 
   get entry() { return this.queue.entries.get(this.sheet.id); }
-  get tokens() { return this.sheet.question ? [] : this.sheet.work; }
+  get tokens() { return !this.sheet || this.sheet.question ? [] : this.sheet.work; }
   get token() { return this.tokens[this.cursor]; }
 
   /** Which keys apply: "tagger", "splitter", or for a question "word" or "boundary". */

@@ -1,11 +1,17 @@
+import html
 import re
-from concurrent.futures import ThreadPoolExecutor
+import shlex
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
-from adapt.annotation import gold
+from adapt.annotation import gold, versions
 from adapt.annotation.batches import draw_batch
+from adapt.annotation.checking import locate
 from adapt.annotation.plan import Plan
+from adapt.annotation.versions import new_name
 from adapt.models import load_model
 from adapt.registry import Registry
 from harvester.corpus.erasure import forget
@@ -29,9 +35,13 @@ def workspace(tmp_path):
     return workspace
 
 
-def work(item, state="done", tag="NN"):
-    words = item.offered.sentences[0].words
-    return {"state": state, "sentences": [{"words": words, "tags": [tag] * len(words)}]}
+def work(item, state="done", tag="NN", base=None):
+    spans = locate(item.text, item.offered.sentences[0].words)
+    return {"name": new_name(), "base": base, "state": state, "work": [[(*s, tag) for s in spans]]}
+
+
+def route(item, annotator="main"):
+    return f"/annotation/items/{item.id}?annotator={annotator}"
 
 
 def test_tagging_and_splitting_need_no_workspace_and_no_token(bare, tmp_path):
@@ -43,7 +53,7 @@ def test_tagging_and_splitting_need_no_workspace_and_no_token(bare, tmp_path):
     split = bare("/split", {"text": TEXT}).json()
     assert split["sentences"][-1] == {"text": "It didn’t rain.", "start": 19, "end": 34}
     assert bare("/health").json()["status"] == "ok"
-    assert bare("/annotation/queue", headers=AUTHORISED).json()["items"] == []
+    assert bare("/annotation/queue?annotator=a", headers=AUTHORISED).json()["items"] == []
     assert not (tmp_path / "none").exists()
 
 
@@ -87,7 +97,7 @@ def test_the_api_is_described_with_nothing_from_outside(bare):
 
 def test_posts_and_gold_need_the_token_and_our_own_origin(serve, workspace):
     client, item = serve(workspace), drawn(workspace)[0]
-    path = f"/annotation/items/{item.id}"
+    path = route(item)
     for headers, status in [
         ({}, 401),
         ({"Authorization": "Bearer wrong é"}, 401),
@@ -128,15 +138,21 @@ def test_a_port_in_use_is_named(bare, harvest):
 
 def test_only_sound_work_is_saved_and_only_finished_work_is_gold(serve, workspace):
     client, item = serve(workspace), drawn(workspace)[0]
-    path, put = f"/annotation/items/{item.id}", {"method": "PUT", "headers": AUTHORISED}
-    other_text = {"state": "done", "sentences": [{"words": ["Hi"], "tags": ["UH"]}]}
-    for wrong in (work(item, tag="XYZ"), work(item, tag=""), other_text):
+    path, put = route(item), {"method": "PUT", "headers": AUTHORISED}
+    other_text = work(item) | {"work": [[(0, 2, "UH")]]}
+    for wrong in (
+        work(item, tag="XYZ"),
+        work(item, tag=""),
+        other_text,
+        work(item) | {"work": "NN"},
+    ):
         client(path, wrong, status=422, **put)
     client(path, work(item, "draft"), status=204, **put)
     assert gold.load_gold(workspace, "tagger") == []
-    assert {token["tag"] for token in client(path, headers=AUTHORISED).json()["tokens"]} == {"NN"}
-    unseen = client(f"{path}?annotator=b", headers=AUTHORISED).json()["tokens"]
+    assert {token["tag"] for token in client(path, headers=AUTHORISED).json()["work"]} == {"NN"}
+    unseen = client(route(item, "b"), headers=AUTHORISED).json()["work"]
     assert {token["tag"] for token in unseen} != {"NN"}
+    client(path + "&workspace=another", work(item), status=412, **put)
     client("/tag", {"text": TEXT})
     forget(workspace, posts=[item.post])
     assert not any(item.text.encode() in p.read_bytes() for p in workspace.path.glob("corpus.db*"))
@@ -150,6 +166,59 @@ def test_reports_are_served_and_nothing_else_of_the_workspace(serve, workspace):
     [link] = re.findall(r'href="(/reports/[^"]+)">run &lt;1&gt;', client("/reports").text)
     assert client(link).text == "<p>findings"
     client("/reports/..%2Fcorpus.db", status=404)
+
+
+def test_reports_are_listed_with_their_headlines(serve, workspace):
+    (workspace.reports / "groups").mkdir(parents=True)
+    (workspace.reports / "groups" / "report.html").write_text(
+        '<title>Experiment: groups</title><p class="finding"><b>Does it help?</b> No &lt;i&gt;.</p>'
+    )
+    client = serve(workspace)
+    listing = client("/reports").text
+    assert "<p>Does it help? No &lt;i&gt;.</p>" in listing
+    [link] = re.findall(r'href="(/reports/[^"]+)">Experiment: groups', listing)
+    assert "finding" in client(link).text
+
+
+def test_every_example_in_the_docs_works(bare):
+    page = html.unescape(bare("/docs").text)
+    examples = [shlex.split(each) for each in re.findall(r'"example">(.*?)</pre>', page)]
+    assert len(examples) == len(bare("/openapi.json").json()["paths"])
+    for _, url, *data in examples:
+        assert bare(url.removeprefix(bare.url), **({"data": data[1]} if data else {})).json()
+    assert "female-young" in page
+    assert "2,097,152 bytes" in page
+
+
+def test_long_texts_take_turns_and_too_many_are_refused(bare, monkeypatch):
+    arrived, release, running = threading.Event(), threading.Event(), []
+
+    def slowly(serving, texts, group):
+        running.append(texts)
+        arrived.set()
+        assert release.wait(60)
+        return [{}]
+
+    monkeypatch.setattr("adapt.service.tagging.tag_texts", slowly)
+    monkeypatch.setattr("adapt.service.tagging.MAX_WAITING", 2)
+    with ThreadPoolExecutor(3) as pool:
+        sent = [pool.submit(bare, "/tag", {"text": TEXT * 1000}) for _ in range(3)]
+        refused = next(as_completed(sent))
+        assert arrived.wait(60)
+        bare("/split", {"text": TEXT})
+        at_once = len(running)
+        release.set()
+    assert "are waiting" in str(refused.exception())
+    assert (at_once, len(running)) == (1, 2)
+
+
+def test_a_client_that_hangs_up_leaves_no_traceback(bare, caplog):
+    with socket.create_connection(("127.0.0.1", int(bare.url.rpartition(":")[2]))) as client:
+        client.sendall(b'POST /tag HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{"te')
+        bare("/health")
+    bare("/health")
+    bare("/health")
+    assert not [record for record in caplog.records if record.levelname != "INFO"]
 
 
 def test_a_promotion_is_served_at_once_and_by_group(serve, workspace):
@@ -184,14 +253,16 @@ def test_harvesting_while_serving_loses_nothing(serve, workspace, harvest, tmp_p
         return sum(harvest(*command, "--dump", dump).json["stored"] for dump in dumps)
 
     with ThreadPoolExecutor(1) as pool:
-        harvesting, saved, turn = pool.submit(collect), {}, 0
+        harvesting, saved, heads, turn = pool.submit(collect), {}, {}, 0
         while not harvesting.done() or len(saved) < len(items):
             item, turn = items[turn % len(items)], turn + 1
             saved[item.id] = tag = ("NN", "VB", "JJ", "RB", "UH")[turn // len(items) % 5]
             put = {"method": "PUT", "headers": AUTHORISED, "status": 204}
-            client(f"/annotation/items/{item.id}", work(item, tag=tag), **put)
+            edit = work(item, tag=tag, base=heads.get(item.id))
+            heads[item.id] = edit["name"]
+            client(route(item), edit, **put)
             client("/tag", {"text": TEXT})
     with gold.open_gold(workspace) as db:
         assert harvesting.result() == 200 == db.table("posts").count - 30
-        stored = gold.annotations_by(db, "main")
-    assert {item_id: sentences[0].tags[0] for item_id, (_, sentences) in stored.items()} == saved
+        stored = versions.finished_by(db, "main")
+    assert {item_id: sentences[0].tags[0] for item_id, sentences in stored.items()} == saved

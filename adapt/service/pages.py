@@ -1,0 +1,92 @@
+"""The pages: annotation, the description of the API, and the list of reports."""
+
+import html
+import json
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import FileResponse
+from fastapi.templating import Jinja2Templates
+
+from adapt.registry import Registry
+from adapt.service import bodies, tagging
+from harvester.groups import Groups
+
+STATIC = Path(__file__).parent / "static"
+
+router = APIRouter(include_in_schema=False)
+templates = Jinja2Templates(Path(__file__).parent / "templates")
+
+_TITLE = re.compile(r"<title>(.*?)</title>", re.DOTALL)
+_FINDING = re.compile(r'<(\w+) class="finding">(.*?)</\1>', re.DOTALL)
+
+
+class ListedReport(NamedTuple):
+    written: datetime
+    name: str
+    title: str
+    headline: str
+
+
+@router.get("/")
+def annotation_page() -> Response:
+    return FileResponse(STATIC / "index.html")
+
+
+@router.get("/docs")
+def documentation(request: Request) -> Response:
+    state = request.app.state
+    trained = Registry(state.workspace).versions() if state.workspace.exists() else []
+    groups = dict.fromkeys([*Groups.split_at(2000).names(), *(each.group for each in trained)])
+    context = {
+        "api": request.app.openapi(),
+        "url": str(request.base_url).rstrip("/"),
+        "needs_token": not state.loopback,
+        "as_json": json.dumps,
+        "serving": {
+            group: [state.serving(task, group).name for task in ("tagger", "splitter")]
+            for group in (None, *groups)
+        },
+        "max_bytes": bodies.MAX_BODY_BYTES,
+        "max_texts": tagging.MAX_TEXTS,
+        "max_waiting": tagging.MAX_WAITING,
+        "long": tagging.CHARACTERS_FOR_A_THREAD,
+    }
+    return templates.TemplateResponse(request, "docs.html", context)
+
+
+@router.get("/reports")
+def list_reports(request: Request) -> Response:
+    reports = sorted((_listed(*named) for named in _reports(request).items()), reverse=True)
+    return templates.TemplateResponse(request, "reports.html", {"reports": reports})
+
+
+@router.get("/reports/{name:path}")
+def show_report(request: Request, name: str) -> Response:
+    if path := _reports(request).get(name):
+        return FileResponse(path)
+    raise HTTPException(404, "there is no such report; /reports lists them")
+
+
+def _reports(request: Request) -> dict[str, Path]:
+    """With those of experiments whose --out is a folder among the reports."""
+    folder = request.app.state.workspace.reports
+    found = (*folder.glob("*.html"), *folder.glob("*/report.html"))
+    return {path.relative_to(folder).as_posix(): path for path in found if path.is_file()}
+
+
+def _listed(name: str, path: Path) -> ListedReport:
+    """Every report opens with its findings, and the first is its headline."""
+    page = path.read_text("utf-8", "replace")
+    title, finding = _TITLE.search(page), _FINDING.search(page)
+    written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    return ListedReport(
+        written, name, _plain(title[1]) if title else name, _plain(finding[2]) if finding else ""
+    )
+
+
+def _plain(markup: str) -> str:
+    return " ".join(html.unescape(re.sub(r"<[^<>]*>", "", markup)).split())
