@@ -23,7 +23,8 @@ from adapt.text.documents import draw_sentences, sentences_of
 from adapt.text.tokenizer import words
 from adapt.text.upos import upos
 from benchmarks.measure import HARVEST, SHARED, cpu_seconds, report, run
-from harvester.common.files import json_lines, open_text
+from harvester.common.files import open_text
+from harvester.common.records import read_records
 from harvester.intake.cleaning import clean_body
 
 sys.path.insert(0, str(SHARED / "peers"))
@@ -71,7 +72,7 @@ def crfsuite():
 def posts():
     """Posts that no tagger here was trained on."""
     found, count = [], 0
-    for post in json_lines(SHARED / "reddit/submissions.ndjson.zst", Post):
+    for post in read_records(SHARED / "reddit/submissions.ndjson.zst", Post):
         found.append(clean_body(post.selftext))
         count += len(words(found[-1]))
         if count >= TIMED_TOKENS:

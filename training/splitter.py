@@ -19,7 +19,7 @@ from adapt.models import SHIPPED
 from adapt.models.linear.learner import Linear, Weights
 from adapt.models.splitters.fast import FastSplitter
 from adapt.text.documents import Document, Sentence, provenance
-from harvester.common.files import json_lines
+from harvester.common.records import read_records
 from harvester.intake.cleaning import clean_body
 
 POSTS = 9000
@@ -46,7 +46,9 @@ class Post(msgspec.Struct):
 
 def draw_posts(dump: Path, random: Random) -> list[Document]:
     """Half as Markdown and half cleaned, since the splitter meets both."""
-    bodies = sorted({post.selftext for post in json_lines(dump, Post) if len(post.selftext) > 100})
+    bodies = sorted(
+        {post.selftext for post in read_records(dump, Post) if len(post.selftext) > 100}
+    )
     drawn = random.sample(bodies, min(POSTS, len(bodies)))
     return [Document(str(n), clean_body(body) if n % 2 else body) for n, body in enumerate(drawn)]
 

@@ -11,7 +11,10 @@ from classifier.author.scoring import Author
 from classifier.author.training import LabelledTitle
 from classifier.tokens import find_tokens
 from classifier.tokens.genders import GENDERS, UNKNOWN, read_gender
-from harvester.common.files import csv_rows, display_name, json_records, numbered_lines, open_text
+from harvester.common.files import display_name, numbered_lines, open_text
+from harvester.common.formats import HEAD, tell_format
+from harvester.common.records import json_records
+from harvester.common.tables import csv_rows
 from harvester.errors import InputError
 
 _WHOLE_NUMBER = re.compile(r"([1-9][0-9]?)(?:[.,]0+)?")
@@ -23,7 +26,7 @@ def read_labelled_titles(path: Path) -> list[tuple[int, LabelledTitle]]:
     with open_text(path) as text:
         content = "".join(line for _, line in numbered_lines(text, name))
     lines = io.StringIO(content)
-    is_json = content.lstrip().startswith("{")
+    is_json = tell_format(path, content[:HEAD].encode()).startswith("json")
     records = json_records(lines, name, LabelledTitle) if is_json else _table(lines, name)
     titles = [(line, _checked(title, f"{name}, line {line}")) for line, title in records]
     if not titles:

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from adapt.demo import POSTS
-from harvester.common.files import json_lines
+from harvester.common.records import read_records
 from tests.harvester.invented_corpus import all_bytes
 
 
@@ -20,7 +20,7 @@ def test_the_demo_does_the_whole_job_and_says_that_it_is_invented(harvest, tmp_p
     assert batch["waiting"] > 20
 
     written = all_bytes(tmp_path)
-    authors = {post["author"] for post in json_lines(POSTS, dict)} - {"[deleted]"}
+    authors = {post["author"] for post in read_records(POSTS, dict)} - {"[deleted]"}
     for private in (*authors, "quiet_otter_42", "gallery/frogs", "kitchen-help", "Priya", "Whitby"):
         assert private.encode() not in written
 

@@ -3,7 +3,7 @@
 import json
 import re
 
-from harvester.common.files import json_lines
+from harvester.common.records import read_records
 from tests.harvester.dump_files import all_bytes, rows
 
 SUBREDDITS = ("relationships", "relationship_advice")
@@ -33,7 +33,7 @@ def found_in(content, wanted):
 
 def test_no_username_id_link_or_minor_is_stored_or_exported(harvest, shared, tmp_path):
     dump, corpus = shared / "reddit/submissions.ndjson.zst", tmp_path / "corpus"
-    records = [record for record in json_lines(dump, dict) if record["subreddit"] in SUBREDDITS]
+    records = [record for record in read_records(dump, dict) if record["subreddit"] in SUBREDDITS]
     wanted = {found.lower() for record in records for found in identifiers(record)}
     some = {found.lower() for record in records[:50] for found in identifiers(record)}
     assert found_in(json.dumps(records[:50]).encode(), some) == some

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from harvester.common.files import json_lines
+from harvester.common.records import read_records
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 UNKNOWN = "unknown"  # no label can be trusted here, so nothing is learnt from it
@@ -39,7 +39,7 @@ def read_posts(path: Path) -> list[str]:
     """Distinct posts that have a body, each under its title."""
     posts = (
         f"{post.title}\n\n{post.selftext}"
-        for post in json_lines(path, _Submission)
+        for post in read_records(path, _Submission)
         if len(post.selftext or "") > 20
     )
     unescaped = (re.sub(r"\\(?=\W)", "", html.unescape(html.unescape(post))) for post in posts)
