@@ -15,6 +15,7 @@ COMMANDS = {
         "harvester.commands.sample",
         "adapt.commands.export",
         "adapt.commands.forget",
+        "adapt.commands.recheck",
     ],
     "Adapt models to each group": [
         "adapt.commands.annotate",

@@ -20,6 +20,7 @@ from harvester.sources.columns import Columns
 from harvester.workspace import Workspace
 
 if TYPE_CHECKING:
+    from harvester.corpus.mending import Mended
     from harvester.intake.admission import Intake
     from harvester.sampling import Sample
 
@@ -49,6 +50,7 @@ class HarvestResult(msgspec.Struct, frozen=True):
     dropped: dict[str, int]
     gaps: list[object]
     erased: int  # stored earlier, and found to have been removed since
+    mended: Mended  # stored earlier under older rules; in `dropped` they are "already stored"
     stale_exports: list[str]  # they hold a post that has left the corpus
     failures: list[str]
     finished_dumps: list[str]  # not read, because an earlier run had finished them
@@ -105,6 +107,7 @@ def collect(workspace: Workspace, request: Request) -> HarvestResult:
     return HarvestResult(
         **_account(intake),
         gaps=intake.gaps,
+        mended=intake.mended,
         stale_exports=stale,
         failures=intake.failures,
         finished_dumps=dumps.finished_before if dumps else [],
@@ -133,6 +136,7 @@ def _recorded(intake: Intake, selection: Selection, source: str) -> Iterator[Non
 
     def record(outcome: str) -> None:
         details = {"source": source, **msgspec.structs.asdict(selection), **_account(intake)}
+        details["mended"] = intake.mended
         store.record_run(intake.db, "harvest", started=started, outcome=outcome, details=details)
 
     try:

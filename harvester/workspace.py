@@ -87,6 +87,13 @@ class Workspace:
                 "`harvest --subreddit NAME`"
             )
 
+    def rehearsal(self, db: Database) -> Database:
+        """A copy of the database that has no name, deletes no file, and goes when it is closed."""
+        copy = self._connect("")
+        db.conn.backup(copy.conn)
+        copy.conn.rehearsal = True
+        return copy
+
     def _open_to_read(self, migrations: list[Migrations]) -> Database:
         real = self.database.resolve()
         # With no log beside it nobody is writing, and SQLite could not make the log's index.
@@ -94,8 +101,7 @@ class Workspace:
         db = self._connect(f"{real.as_uri()}?{mode}")
         if any(steps.pending(db) for steps in migrations):
             with db as original:
-                db = self._connect("")  # a copy that has no name, and goes when it is closed
-                original.conn.backup(db.conn)
+                db = self.rehearsal(original)
         migrate(db, *migrations)
         db.conn.read_only = True
         db.execute("PRAGMA query_only = ON")

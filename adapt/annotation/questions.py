@@ -18,7 +18,7 @@ from adapt.annotation import gold, versions
 from adapt.annotation.checking import check_tags, locate
 from adapt.annotation.items import DEFAULT_ANNOTATOR, Item
 from adapt.text.documents import Document, Sentence, Span, Task
-from harvester.corpus import store
+from harvester.corpus import erasure, store
 from harvester.corpus.store import as_json, transaction
 from harvester.errors import InputError
 
@@ -171,8 +171,8 @@ def ask(
         ).lastrowid
         posts = store.stored(db, by_id)
         # An erasure may have come while the questions were being drawn.
-        out = store.tombstoned(db, [name for d in by_id.values() for name in (d.id, d.writer)])
-        kept = {name: d for name, d in by_id.items() if out.isdisjoint((d.id, d.writer))}
+        out = erasure.kept_out(db, [(d.id, d.author) for d in by_id.values()])
+        kept = {name: d for name, d in by_id.items() if name not in out}
         writers = {name: n for n, name in enumerate(sorted({d.writer for d in kept.values()}))}
         db.conn.executemany(
             "INSERT INTO round_documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

@@ -17,6 +17,7 @@ from harvester.common.console import (
 )
 from harvester.common.dates import format_instant
 from harvester.corpus.derived import stale_warning
+from harvester.corpus.mending import held_warning
 from harvester.corpus.store import Run
 from harvester.workspace import Workspace
 
@@ -47,7 +48,7 @@ def status(workspace: WorkspaceOption = DEFAULT_WORKSPACE, as_json: JsonOption =
 
 def _tables(state: Status) -> Iterator[tuple[str, list[str], list]]:
     yield (f"Corpus: {state.posts:,} posts", *state.grid.table())
-    yield "Dropped, over all harvests", ["reason", "posts"], list(state.dropped.items())
+    yield "Dropped posts", ["reason", "posts"], list(state.dropped.items())
     yield (
         "Coverage",
         ["source", "subreddit", "after", "before"],
@@ -88,6 +89,8 @@ def _of(run: Run) -> str:
     details = run.details
     if run.kind == "harvest":
         return f"stored {details['stored']:,} of {details['read']:,}"
+    if run.kind == "recheck":
+        return f"replaced {details['replaced']:,}, withdrew {details['withdrawn']:,}"
     if run.kind == "retrain":
         return f"promoted {', '.join(details['promoted']) or 'nothing'}"
     return ": ".join([details["job"], *details["failures"][:1]])
@@ -115,5 +118,14 @@ def _notices(state: Status) -> Iterator[str]:
         if export.stale:
             moved = "" if export.present else " It is no longer there; was it moved?"
             yield stale_warning(export.folder) + moved
+    if state.reread_due:
+        yield (
+            f"{state.reread_due:,} posts were read under older rules or word lists. To mend them "
+            "in full, harvest their dumps again, or their dates with --reread."
+        )
+    if state.recheck_due:
+        yield f"Without their source, run `harvest recheck`: {state.recheck_due:,} posts are due."
+    if state.held:
+        yield held_warning(state.held)
     if state.needs_scrubbing:
         yield "An erasure was cut short; the next harvest or `harvest forget` finishes it."

@@ -138,6 +138,8 @@ def print_harvest(harvest: HarvestResult) -> None:
     print_table("Harvest", ["posts", "number", "share"], rows)
     if harvest.erased:
         print(f"Stored posts erased because they have left Reddit since: {harvest.erased:,}.")
+    for line in harvest.mended.lines():
+        print(line)
     for folder in harvest.stale_exports:
         print(stale_warning(folder))
     for gap in harvest.gaps:

@@ -1,12 +1,16 @@
 """A Dask cluster as a pool of workers. Nothing else imports Dask."""
 
 import logging
+import os
+import socket
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from functools import partial
 from importlib import metadata
+from ipaddress import ip_address
 from typing import Any
+from urllib.parse import urlsplit
 
 from harvester.common.console import log
 from harvester.errors import InputError, MissingExtra, TryAgain
@@ -17,6 +21,7 @@ try:
 except ImportError:
     raise MissingExtra.named("cluster", "--cluster") from None
 
+WITHOUT_TLS = "HARVEST_CLUSTER_WITHOUT_TLS"
 _CONNECT_SECONDS = 10
 # A task carries its models and sentences with it, so that a worker that dies takes nothing along.
 _SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
@@ -61,6 +66,7 @@ def connected(address: str) -> Iterator[tuple[Cluster, int]]:
     """The cluster, and how many tasks it can run at once."""
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
+        _require_privacy(address)
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except OSError:
         raise TryAgain(
@@ -77,6 +83,26 @@ def connected(address: str) -> Iterator[tuple[Cluster, int]]:
             client.wait_for_workers(1)
         _require_same_version(client)
         yield Cluster(client), sum(client.nthreads().values())
+
+
+def _require_privacy(address: str) -> None:
+    """Judged by the address as written, so that nothing leaves this machine before a refusal."""
+    parts = urlsplit(address if "://" in address else f"tcp://{address}")
+    if parts.scheme in ("tls", "wss", "inproc") or os.environ.get(WITHOUT_TLS) == "1":
+        return
+    if not parts.hostname:
+        raise ValueError(address)
+    try:
+        here = ip_address(parts.hostname).is_loopback
+    except ValueError:
+        here = parts.hostname in ("localhost", socket.gethostname().lower())
+    # Dask has its own way to split an address, which must not find another host in it.
+    if not here or "@" in address or parts.path or parts.query or parts.fragment:
+        raise InputError(
+            f"{address} is not on this machine, and without TLS anyone on the network can read "
+            "the posts and run code as you; use tls://HOST:PORT (see docs/clusters.md), or set "
+            f"{WITHOUT_TLS}=1 on a network that you trust"
+        )
 
 
 def _require_same_version(client: Client) -> None:

@@ -84,10 +84,10 @@ def drop_replaced(db: Database, number: int) -> None:
         )
 
 
-def holding(db: Database, documents: Iterable[str]) -> list[int]:
-    """The numbers of the files that hold any of these documents."""
+def holding(db: Database, documents: Iterable[str], own: bool = True) -> list[int]:
+    """The numbers of the files that hold any of these documents; without `own`, exports only."""
     wanted = set(array("q", marks(documents)))
-    rows = db.execute("SELECT id, members FROM files") if wanted else ()
+    rows = db.execute("SELECT id, members FROM files WHERE ? OR NOT own", [own]) if wanted else ()
     return [n for n, members in rows if not wanted.isdisjoint(memoryview(members).cast("q"))]
 
 
@@ -95,8 +95,9 @@ def outdate(db: Database, numbers: list[int]) -> None:
     """Deletes those that are ours or were never finished, and marks the others stale."""
     where, params = f"id IN {store.LISTED}", [store.as_json(numbers)]
     with store.transaction(db):
+        rows = db.execute(f"SELECT path, own FROM files WHERE {where}", params).fetchall()
         # The bytes first: a record that outlives its file is harmless, but not the reverse.
-        for path, own in db.execute(f"SELECT path, own FROM files WHERE {where}", params):
+        for path, own in () if db.conn.rehearsal else rows:
             delete_drafts(store.folder(db) / path)
             if own:
                 delete(store.folder(db) / path)

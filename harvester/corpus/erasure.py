@@ -95,6 +95,8 @@ def forget(
                 return result
             if first_month:
                 _keep_out_before(db, first_month)
+            slots = as_json(list(map(store.slot, names)))
+            db.execute(f"DELETE FROM drops WHERE slot IN {LISTED}", [slots])
             _erase(db, names | ids, ids, documents, files)
         scrub(db)
     return result

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import sqlite3
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,6 +44,7 @@ class Connection(sqlite3.Connection):
 
     folder: Path
     read_only = False
+    rehearsal = False  # a copy, whose changes must reach no file
 
 
 def folder(db: Database) -> Path:
@@ -104,6 +104,7 @@ def save_posts(db: Database, posts: Iterable[StoredPost]) -> int:
         for place, post in sorted(new.items()):
             family = reposts.family(db, post.fingerprint, post.sketch)
             db.conn.execute(insert, (place, *_row(post, family)))
+        db.execute(f"DELETE FROM drops WHERE slot IN {LISTED}", [as_json(list(new))])
     return len(new)
 
 
@@ -168,14 +169,15 @@ def tombstoned(db: Database, ids: Iterable[str]) -> set[str]:
     return {by_slot[place] for (place,) in db.execute(query, [as_json(list(by_slot))])}
 
 
-def finish_dump(db: Database, digest: str, request: str) -> None:
+def finish_dump(db: Database, digest: str, request: str, rules: str) -> None:
     with transaction(db):
-        db.execute("INSERT OR IGNORE INTO finished_dumps VALUES (?, ?, 2)", [digest, request])
+        db.execute("REPLACE INTO finished_dumps VALUES (?, ?, ?)", [digest, request, rules])
 
 
-def dump_is_finished(db: Database, digest: str, request: str) -> bool:
-    query = "SELECT 1 FROM finished_dumps WHERE digest = ? AND request = ?"
-    return db.execute(query, [digest, request]).fetchone() is not None
+def dump_finished_under(db: Database, digest: str | None, request: str) -> str | None:
+    """The edition of the rules under which it was last read to its end, if it ever was."""
+    query = "SELECT max(rules) FROM finished_dumps WHERE digest = ? AND request = ?"
+    return db.execute(query, [digest, request]).fetchone()[0]
 
 
 def get_setting(db: Database, name: str, default: Any = None) -> Any:
@@ -212,15 +214,6 @@ def last_runs(db: Database, kind: str | None = None, limit: int = 10) -> list[Ru
         [kind, limit],
     )
     return [Run(row[0], row[1], row[2], row[3], msgspec.json.decode(row[4])) for row in rows]
-
-
-def drop_reasons(db: Database) -> Counter[str]:
-    """Drops summed over all harvests. A post that was read twice is counted twice."""
-    rows = db.execute(
-        "SELECT reason.key, sum(reason.value) FROM runs, json_each(details, '$.dropped') AS reason "
-        "WHERE kind = 'harvest' GROUP BY reason.key"
-    )
-    return Counter(dict(rows))
 
 
 def slot(name: str) -> int:

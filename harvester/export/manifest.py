@@ -2,6 +2,7 @@
 
 import platform
 import time
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from sqlite_utils import Database
 
-from harvester.corpus import coverage, store
+from harvester.corpus import coverage, funnel, mending, store
 from harvester.errors import InputError
 from harvester.export.shards import (
     ALL_FIELDS,
@@ -75,6 +76,17 @@ class Harvests(msgspec.Struct, frozen=True):
     deletions_unseen: bool = False  # some came from a file that could not mark later deletions
 
 
+class Anonymising(msgspec.Struct, frozen=True):
+    """The exported posts that one version of the rules judged, with one pair of word lists."""
+
+    posts: int
+    updates: int
+    rules: int
+    rechecked: int  # a later version, if one has been applied to their stored text
+    keep: list[str]  # the workspace's own words to keep
+    remove: int  # how many words it had to remove; they are private
+
+
 class Manifest(msgspec.Struct, frozen=True):
     tool: str
     format_version: int
@@ -89,6 +101,7 @@ class Manifest(msgspec.Struct, frozen=True):
     sample: Sample | None
     models: dict[str, Any]  # those that predicted the sentences and tags of CoNLL-U
     harvests: Harvests
+    anonymising: list[Anonymising]
 
 
 def describe_export(
@@ -124,6 +137,7 @@ def describe_export(
         sample=sample,
         models=models,
         harvests=_harvests(db),
+        anonymising=list(_anonymising(db, where, params)),
     )
 
 
@@ -155,6 +169,21 @@ def files_of_export(folder: Path) -> set[Path]:
     return set()
 
 
+def _anonymising(db: Database, where: str, params: list[str]) -> Iterator[Anonymising]:
+    used = [{"keep": [], "remove": 0}, *store.get_setting(db, mending.WORD_LISTS, [])]
+    rows = db.execute(
+        "SELECT count(*), sum(is_update), rules, rechecked FROM posts "
+        f"WHERE {where} GROUP BY rules, rechecked",
+        params,
+    )
+    for posts, updates, *editions in rows:
+        (rules, _, read_with), (rechecked, _, checked_with) = (e.partition(".") for e in editions)
+        # A recheck can remove more words, but cannot bring back any to keep.
+        keep = used[int(read_with or 0)]["keep"]
+        remove = used[int(checked_with or read_with or 0)]["remove"]
+        yield Anonymising(posts, updates, int(rules), int(rechecked), keep, remove)
+
+
 def _harvests(db: Database) -> Harvests:
     def by_day(stretches: list[coverage.Stretch]) -> list[coverage.Stretch]:
         # An interrupted harvest ends at the very second of a post.
@@ -170,7 +199,7 @@ def _harvests(db: Database) -> Harvests:
         sources=[source for (source,) in sources],
         covered=by_day(coverage.covered(db)),
         gaps=by_day(coverage.gaps(db)),
-        dropped=dict(store.drop_reasons(db).most_common()),
+        dropped=funnel.drop_reasons(db),
         first_month_kept=store.get_setting(db, store.FIRST_MONTH),
         deletions_unseen=store.get_setting(db, store.DELETIONS_UNSEEN, False),
     )

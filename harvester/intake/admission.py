@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from harvester.corpus import erasure, store
-from harvester.corpus.funnel import ERASED, EXPIRED, KNOWN, REMOVED, Funnel
+from msgspec.structs import replace
+
+from harvester.corpus import erasure, mending, store
+from harvester.corpus.funnel import ERASED, EXPIRED, KNOWN, REMOVED, Funnel, record_drops
+from harvester.corpus.posts import StoredPost
+from harvester.intake.edition import edition_of
 from harvester.intake.portions import Portion, completed, without_removed
 from harvester.sources.base import RawPost
 from harvester.workspace import Workspace
@@ -16,9 +19,6 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
     from classifier.author import AuthorModel
-
-AnyPost = TypeVar("AnyPost", RawPost, store.StoredPost)
-Marks = tuple[str, str | None, str]  # the keyed hashes of a post and of its author, and its month
 
 
 class Intake:
@@ -39,8 +39,11 @@ class Intake:
         self.gaps: list[object] = []
         self.failures: list[str] = []
         self.notes: list[str] = []  # what was assumed of a source, or could not be known
+        self.edition = edition_of(db, record=True)
+        self.mended = mending.Mended()  # stored posts that an earlier edition had judged
+        self.again = False  # what is being read may be in the sums of drops that 874de03 left
         # For `stages.prepare`, in whichever process it runs.
-        self.stage_options: dict[str, Any] = {"model": author_model}
+        self.stage_options: dict[str, Any] = {"model": author_model, "edition": self.edition}
 
     def take(
         self,
@@ -53,62 +56,104 @@ class Intake:
         A cursor committed ahead of its posts would leave a gap that no rerun fills.
         """
         removed, posts = without_removed(posts, self.key)
-        fresh, known = self.worth_preparing(posts, self.funnel.dropped)
-        ready = completed((Portion(), fresh), self.key, self.stage_options | {"settled": settled})
-        self.funnel.dropped += ready.dropped
-        self.take_prepared(ready.posts, removed, known if settled else (), also)
+        portion = Portion(removed=removed)
+        fresh = self.worth_preparing(posts, portion)
+        if not settled:
+            portion.known = set()
+        options = self.stage_options | {"settled": settled}
+        self.take_prepared(completed((portion, fresh), self.key, options), also)
 
-    def worth_preparing(
-        self, posts: Sequence[RawPost], dropped: Counter[str]
-    ) -> tuple[list[RawPost], set[str]]:
-        """The posts worth the costly stages, and the ids of those that are already stored."""
-        marks = [
-            (self.key.post(post.id), post.author and self.key.author(post.author), post.month)
-            for post in posts
-        ]
-        return self._screen(posts, marks, dropped)
+    def worth_preparing(self, posts: Sequence[RawPost], portion: Portion) -> list[RawPost]:
+        """The posts worth the costly stages. The portion gets the account of the others."""
+        ids = [self.key.post(post.id) for post in posts]
+        stored, outdated = self._stored(ids)
+        authors = [post.author and self.key.author(post.author) for post in posts]
+        kept_out = store.tombstoned(self.db, filter(None, ids + authors))
+        portion.known = stored - outdated.keys()
+        first_month = store.get_setting(self.db, store.FIRST_MONTH, "")
+        fresh = []
+        for post, post_id, author in zip(posts, ids, authors, strict=True):
+            if post_id in portion.known:
+                portion.rejected.append((post_id, KNOWN))
+            elif post_id in outdated:
+                fresh.append(post)
+            elif post_id in kept_out or author in kept_out:
+                portion.rejected.append((post_id, ERASED))
+            elif first_month and post.month < first_month:
+                portion.rejected.append((post_id, EXPIRED))
+            else:
+                fresh.append(post)
+        return fresh
 
-    def take_prepared(
-        self,
-        posts: Sequence[store.StoredPost],
-        removed: Sequence[str],
-        settled: Collection[str] = (),
-        also: Callable[[], object] = lambda: None,
-    ) -> None:
-        """Stores posts that have been through the stages, and settles others by their ids."""
+    def take_prepared(self, portion: Portion, also: Callable[[], object] = lambda: None) -> None:
+        """Stores posts that have been through the stages, and settles those that are known."""
+        barred = self._by_forgotten_authors(portion)
         # For good: another record of a removed post may still hold its text.
-        self.erase(removed)
-        self.funnel.drop(REMOVED, len(removed))
-        marks = [(post.id, post.author, post.month) for post in posts]
-        fresh, known = self._screen(posts, marks, self.funnel.dropped)
+        self.erase([*portion.removed, *store.stored(self.db, barred)])
         with store.transaction(self.db):
-            stored = store.save_posts(self.db, fresh)
-            store.settle(self.db, {*settled, *(p.id for p in posts if p.settled and p.id in known)})
+            ids = [*(post.id for post in portion.posts), *(post for post, _ in portion.rejected)]
+            stored, outdated = self._stored(ids)
+            kept_out = store.tombstoned(self.db, ids) | barred
+            first_month = store.get_setting(self.db, store.FIRST_MONTH, "")
+            verdicts = self._verdicts(portion, outdated)
+            fresh, drops = [], [(post, REMOVED) for post in portion.removed]
+            for post_id, verdict in (*((p.id, p) for p in portion.posts), *portion.rejected):
+                if post_id in stored:
+                    drops.append((post_id, KNOWN))
+                elif post_id in kept_out:
+                    drops.append((post_id, ERASED))
+                elif isinstance(verdict, str):
+                    drops.append((post_id, verdict))
+                elif verdict.month < first_month:
+                    drops.append((post_id, EXPIRED))
+                else:
+                    fresh.append(verdict)
+            saved = store.save_posts(self.db, fresh)
+            record_drops(self.db, [d for d in drops if d[1] not in (KNOWN, ERASED)], self.again)
+            if verdicts:
+                mending.apply(self.db, verdicts, self.edition.name, self.mended, from_source=True)
+            settled = stored.intersection(post.id for post in portion.posts if post.settled)
+            store.settle(self.db, portion.known | settled)
             also()
-        self.funnel.stored += stored
-        self.funnel.drop(KNOWN, len(fresh) - stored)
+        self.funnel.stored += saved
+        self.funnel.dropped += portion.dropped
+        self.funnel.dropped.update(reason for _, reason in drops)
+        self.funnel.drop(KNOWN, len(fresh) - saved)
 
     def erase(self, ids: Collection[str]) -> None:
         """Keeps out posts that are gone from Reddit, and deletes those that are stored."""
         if ids:
             self.erased += erasure.erase(self.db, ids)
 
-    def _screen(
-        self, posts: Sequence[AnyPost], marks: Sequence[Marks], dropped: Counter[str]
-    ) -> tuple[list[AnyPost], set[str]]:
-        if not posts:
-            return [], set()
-        kept_out = store.tombstoned(self.db, (name for mark in marks for name in mark[:2] if name))
-        known = store.stored(self.db, (post_id for post_id, _, _ in marks))
-        first_month = store.get_setting(self.db, store.FIRST_MONTH, "")
-        fresh = []
-        for post, (post_id, author, month) in zip(posts, marks, strict=True):
-            if post_id in known:
-                dropped[KNOWN] += 1
-            elif post_id in kept_out or author in kept_out:
-                dropped[ERASED] += 1
-            elif month < first_month:
-                dropped[EXPIRED] += 1
-            else:
-                fresh.append(post)
-        return fresh, known
+    def _stored(self, ids: Sequence[str]) -> tuple[set[str], dict[str, tuple[str | None, int]]]:
+        """Those that are stored; and the author and length of those that older rules judged."""
+        stored, due = store.stored(self.db, ids), mending.due("rules")
+        query = f"SELECT id, author, words FROM posts WHERE {due} AND id IN {store.LISTED}"
+        rows = self.db.execute(query, [self.edition.name, store.as_json(stored)])
+        return stored, {post: (author, words) for post, author, words in rows}
+
+    def _by_forgotten_authors(self, portion: Portion) -> set[str]:
+        ids = {
+            post.id: [post.author, *portion.aliases[post.author]]
+            for post in portion.posts
+            if post.author
+        }
+        erased = store.tombstoned(self.db, (author for forms in ids.values() for author in forms))
+        return {post for post, forms in ids.items() if not erased.isdisjoint(forms)}
+
+    def _verdicts(
+        self, portion: Portion, outdated: dict[str, tuple[str | None, int]]
+    ) -> dict[str, mending.Verdict]:
+        found: dict[str, mending.Verdict] = {}
+        for post_id, verdict in (*portion.rejected, *((p.id, p) for p in portion.posts)):
+            # It may have been stored by another edition since it was screened.
+            if post_id not in outdated or verdict in (KNOWN, ERASED, EXPIRED):
+                continue
+            author, words = outdated[post_id]
+            if words and post_id in portion.bodiless:
+                continue
+            # A later record may lack the author, who must still be able to have her posts erased.
+            if isinstance(verdict, StoredPost) and author not in mending.nobody(self.key):
+                verdict = replace(verdict, author=verdict.author or author)
+            found[post_id] = verdict
+        return found

@@ -7,7 +7,7 @@ that the corpus is the same.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache, partial
@@ -19,7 +19,7 @@ from msgspec.structs import replace
 
 from harvester.common import workers
 from harvester.common.console import log, progress
-from harvester.corpus import store
+from harvester.corpus import funnel, store
 from harvester.corpus.key import key_path
 from harvester.errors import InputError
 from harvester.intake import portions
@@ -103,8 +103,11 @@ class DumpHarvest(ExitStack):
         return list(unread.values())
 
     def _is_finished(self, intake: Intake, dump: Dump) -> bool:
-        digest = self._digest(dump)
-        return bool(digest and store.dump_is_finished(intake.db, digest, self._request))
+        """Under today's rules: newer ones read it again, and mend the posts that it gave."""
+        return self._finished_under(intake, dump) == intake.edition.name
+
+    def _finished_under(self, intake: Intake, dump: Dump) -> str | None:
+        return store.dump_finished_under(intake.db, self._digest(dump), self._request)
 
     def _plan(self, dumps: list[Dump]) -> Iterator[tuple[int | None, list[Dump]]]:
         """Runs of dumps, each with how many are read at once, or None if they are read here."""
@@ -147,8 +150,7 @@ class DumpHarvest(ExitStack):
                 with ExitStack() as stack:
                     stretches = self._begun.get(dump) or stack.enter_context(self._reading(dump))
                     for portion, posts in portions.drafts(stretches, intake.key):
-                        fresh, portion.known = intake.worth_preparing(posts, portion.dropped)
-                        yield portion, fresh
+                        yield portion, intake.worth_preparing(posts, portion)
 
         work = partial(portions.completed, key=intake.key, stage_options=intake.stage_options)
         with closing(drafts()) as tasks:
@@ -171,11 +173,11 @@ class DumpHarvest(ExitStack):
         coming: Iterator[Portion],
         advance: Callable[[float], None],
     ) -> None:
-        shown = 0
+        shown, nameless = 0, Counter[str]()
+        intake.again = self._finished_under(intake, dump) == "1"
         for portion in coming:
-            intake.funnel.dropped += portion.dropped
-            record = partial(self._record, intake, dump, portion)
-            intake.take_prepared(portion.posts, portion.removed, portion.known, record)
+            nameless += portion.dropped
+            intake.take_prepared(portion, partial(self._record, intake, dump, portion, nameless))
             self._met.add(portion.met)
             for remark in portion.remarks:
                 self._remarks[remark][dump.name] = None
@@ -193,12 +195,13 @@ class DumpHarvest(ExitStack):
         if len(self._passed_over) == len(self._dumps):
             raise self._passed_over[0]
 
-    def _record(self, intake: Intake, dump: Dump, portion: Portion) -> None:
+    def _record(self, intake: Intake, dump: Dump, portion: Portion, nameless: Counter[str]) -> None:
         """What must be stored with a portion's posts, or not at all."""
+        funnel.record_sums(intake.db, self._digest(dump) or dump.name, nameless, intake.again)
         if DELETIONS_UNSEEN in portion.remarks and portion.posts:
             store.set_setting(intake.db, store.DELETIONS_UNSEEN, True)
         if portion.last and not portion.error and (digest := self._digest(dump)):
-            store.finish_dump(intake.db, digest, self._request)
+            store.finish_dump(intake.db, digest, self._request, intake.edition.name)
 
     def _report(self, intake: Intake) -> None:
         for error in self._passed_over[:_MOST_MESSAGES]:

@@ -1,5 +1,6 @@
 """Runs a harvest from a network source: decides what to read, stores it, and reports the gaps."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 from time import time
@@ -7,7 +8,7 @@ from time import time
 from harvester.common.console import log, progress
 from harvester.corpus import coverage, store
 from harvester.corpus.coverage import Coverage, Period, iso, union, without
-from harvester.corpus.funnel import UNREADABLE
+from harvester.corpus.funnel import UNREADABLE, record_sums
 from harvester.intake.admission import Intake
 from harvester.sources.base import RawPost, Selection
 from harvester.sources.network import pending
@@ -33,6 +34,7 @@ def harvest_network(
     latest_named = max(selection.after or 0, selection.before or 0)
     if latest_named > time() - SETTLING and not isinstance(source, Listing):
         log("posts under 48 hours old may yet be deleted, so they are left for a later run")
+    intake.again = reread
     run = _Run(intake, selection, source)
     for subreddit in selection.subreddits:
         known = Coverage(intake.db, source.name, subreddit)
@@ -55,6 +57,7 @@ class _Run:
         self._settled_before = self._now - SETTLING
         self._listed = 0
         self._refused = False
+        self._unreadable: Counter[Coverage] = Counter()
 
     def read_archive(self, known: Coverage, reread: bool) -> None:
         """Reads what is missing of the settled posts, then again whatever may have changed."""
@@ -146,9 +149,12 @@ class _Run:
         def cover() -> None:
             final = Period(0, self._settled_before - TRAILING)
             known.add("read", *page.covered)
+            source, unreadable = f"{known.source} {known.subreddit}", self._unreadable[known]
+            record_sums(self._intake.db, source, {UNREADABLE: unreadable}, self._intake.again)
             known.add("final", *(span.within(final) for span in page.covered))
 
         self._intake.funnel.drop(UNREADABLE, page.unreadable)
+        self._unreadable[known] += page.unreadable
         self._intake.take([p for p in posts if p.created < self._settled_before], also=cover)
 
     def _report_gaps(self, known: Coverage, wanted: Period, finished: bool) -> None:

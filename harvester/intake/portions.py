@@ -10,8 +10,9 @@ from typing import Any, Self
 import msgspec
 from msgspec.structs import replace
 
+from harvester.corpus.identifiers import account_ids
 from harvester.corpus.key import Key, read_key
-from harvester.corpus.store import StoredPost
+from harvester.corpus.posts import StoredPost
 from harvester.errors import InputError
 from harvester.sources.base import NotADump, RawPost, Selection
 from harvester.sources.columns import Columns
@@ -29,7 +30,10 @@ class Portion(msgspec.Struct):
     posts: list[StoredPost] = []
     removed: list[str] = []
     known: set[str] = set()  # found to be stored already, and so not prepared
-    dropped: Counter[str] = msgspec.field(default_factory=Counter)
+    dropped: Counter[str] = msgspec.field(default_factory=Counter)  # records that have no id
+    rejected: list[tuple[str, str]] = []  # posts, by their keyed hashes, each with the reason
+    bodiless: set[str] = set()  # such a record is no ground for mending a post that has a body
+    aliases: dict[str, list[str]] = {}  # the other ids under which an author may be kept out
     met: SubredditTally = msgspec.field(default_factory=SubredditTally)
     remarks: set[str] = set()
     position: int = 0
@@ -41,6 +45,9 @@ class Portion(msgspec.Struct):
         self.posts += later.posts
         self.removed += later.removed
         self.dropped += later.dropped
+        self.rejected += later.rejected
+        self.bodiless |= later.bodiless
+        self.aliases |= later.aliases
         self.met.add(later.met)
         self.remarks |= later.remarks
         self.position, self.last, self.error = later.position, later.last, later.error
@@ -74,8 +81,11 @@ def drafts(stretches: Iterator[DumpStretch], key: Key) -> Iterator[Draft]:
     try:
         for stretch in stretches:
             removed, posts = without_removed(stretch.posts, key)
-            facts = stretch.dropped, stretch.met, stretch.remarks, stretch.position
-            yield Portion([], removed, set(), *facts, last=stretch.last), posts
+            facts = ("dropped", "met", "remarks", "position", "last")
+            yield (
+                Portion(removed=removed, **{name: getattr(stretch, name) for name in facts}),
+                posts,
+            )
     except (Damaged, NotADump) as error:
         yield Portion(last=True, error=error), []
 
@@ -86,8 +96,15 @@ def completed(draft: Draft, key: Key, stage_options: Mapping[str, Any]) -> Porti
         return portion
     from harvester.intake.stages import prepare
 
-    kept, dropped = prepare(posts, key, **stage_options)
-    return replace(portion, posts=kept, dropped=portion.dropped + dropped)
+    kept, rejected = prepare(posts, key, **stage_options)
+    accounts = (account_ids(key, post.author) for post in posts if post.author)
+    return replace(
+        portion,
+        posts=kept,
+        rejected=portion.rejected + rejected,
+        bodiless={key.post(post.id) for post in posts if not post.body},
+        aliases={author: others for author, *others in accounts},
+    )
 
 
 def fulfil(order: Assignment) -> Portion:

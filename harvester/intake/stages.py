@@ -2,47 +2,48 @@
 prepared in any process, and only what may be stored comes back from it."""
 
 import time
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from classifier.author import AuthorModel, Identification, identify
 from harvester.anonymiser import Anonymised, Passage, anonymise
+from harvester.anonymiser.word_lists import NO_LISTS
 from harvester.corpus.key import Key
 from harvester.corpus.posts import StoredPost, Surrogate, indexed
 from harvester.intake.cleaning import clean_body, clean_title
+from harvester.intake.edition import Edition
 from harvester.sources.base import RawPost
 
 Identified = tuple[RawPost, Identification]
 
 
 def prepare(
-    posts: Sequence[RawPost], key: Key, model: AuthorModel | None = None, settled: bool = True
-) -> tuple[list[StoredPost], Counter[str]]:
-    """The posts fit to store, and how many of the others were dropped for each reason."""
-    dropped: Counter[str] = Counter()
-    adults = list(_adults_only(_identified(list(map(_cleaned, posts)), model), dropped))
-    return list(_pseudonymised(adults, key, settled)), dropped
+    posts: Sequence[RawPost],
+    key: Key,
+    model: AuthorModel | None = None,
+    settled: bool = True,
+    edition: Edition = Edition(),  # noqa: B008 (a tuple)
+) -> tuple[list[StoredPost], list[tuple[str, str]]]:
+    """The posts fit to store, and the stored id of each other one with the reason for its drop."""
+    cleaned = list(map(_cleaned, posts))
+    authors = identify([(post.title, post.body) for post in cleaned], model)
+    fit, dropped = [], []
+    for post, author in zip(cleaned, authors, strict=True):
+        if reason := author.drop_reason:
+            dropped.append((key.post(post.id), reason))
+        else:
+            fit.append((post, author))
+    return list(_pseudonymised(fit, key, settled, edition)), dropped
 
 
 def _cleaned(post: RawPost) -> RawPost:
     return replace(post, title=clean_title(post.title), body=clean_body(post.body))
 
 
-def _identified(posts: Sequence[RawPost], model: AuthorModel | None) -> Iterator[Identified]:
-    return zip(posts, identify([(post.title, post.body) for post in posts], model), strict=True)
-
-
-def _adults_only(posts: Iterable[Identified], dropped: Counter[str]) -> Iterator[Identified]:
-    for post, author in posts:
-        if reason := author.drop_reason:
-            dropped[reason] += 1
-        else:
-            yield post, author
-
-
-def _pseudonymised(posts: Sequence[Identified], key: Key, settled: bool) -> Iterator[StoredPost]:
+def _pseudonymised(
+    posts: Sequence[Identified], key: Key, settled: bool, edition: Edition
+) -> Iterator[StoredPost]:
     passages = [
         Passage(
             texts=(post.title, post.body),
@@ -52,7 +53,8 @@ def _pseudonymised(posts: Sequence[Identified], key: Key, settled: bool) -> Iter
         )
         for post, _ in posts
     ]
-    for (post, author), (title, body) in zip(posts, anonymise(passages), strict=True):
+    anonymised = anonymise(passages, edition.lists or NO_LISTS)
+    for (post, author), (title, body) in zip(posts, anonymised, strict=True):
         stored = StoredPost(
             id=key.post(post.id),
             author=key.author(post.author) if post.author else None,
@@ -69,6 +71,8 @@ def _pseudonymised(posts: Sequence[Identified], key: Key, settled: bool) -> Iter
             fingerprint=_fingerprint(post, key),
             stated_in=author.stated_in or "title",
             settled=settled,
+            rules=edition.name,
+            rechecked=edition.name,
             surrogates=marks(title, body),
         )
         yield indexed(stored)

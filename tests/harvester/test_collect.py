@@ -7,7 +7,7 @@ import pytest
 
 from harvester.common import workers
 from harvester.common.files import zstd
-from harvester.corpus import store
+from harvester.corpus import funnel
 from harvester.corpus.erasure import forget
 from harvester.intake import from_dumps
 from harvester.sources.base import Selection
@@ -63,7 +63,7 @@ def test_every_post_read_is_stored_or_dropped_for_a_reason(run, corpus):
     }
     assert result["sample"]["posts"] == 2
     with Workspace(corpus).open() as db:
-        assert store.drop_reasons(db) == result["dropped"]
+        assert funnel.drop_reasons(db) == result["dropped"]
 
 
 def test_a_post_is_kept_as_age_gender_and_month(run, corpus):
