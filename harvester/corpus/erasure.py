@@ -9,6 +9,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import msgspec
@@ -213,10 +214,12 @@ _NO_AUTHOR = (
 
 
 def _outside(db: Database) -> list[_OutsideDocument]:
-    rows = db.execute("SELECT id, document, author FROM outside").fetchall()
-    if not rows:
-        return []
-    key = key_of(db)
+    rows = tuple(db.execute("SELECT id, document, author FROM outside"))
+    return _identified(key_of(db), rows) if rows else []
+
+
+@lru_cache(maxsize=1)  # A harvest asks again with every batch that has a removed post.
+def _identified(key: Key, rows: tuple[tuple[int, str, str], ...]) -> list[_OutsideDocument]:
     return [
         _OutsideDocument(number, name, post_ids(key, name), _author_ids(key, author))
         for number, name, author in rows

@@ -7,6 +7,7 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,11 +23,11 @@ KEY_BYTES = 32
 _FINGERPRINT = "key fingerprint"
 
 
+@dataclass(frozen=True, repr=False)
 class Key:
     """Keyed hashes. Stored corpora depend on every detail of them, so none may ever change."""
 
-    def __init__(self, secret: bytes) -> None:
-        self._secret = secret
+    _secret: bytes
 
     def digest(self, purpose: str, message: str = "", size: int = 32) -> bytes:
         """Up to 64 bytes, unrelated between purposes. A purpose has at most 16 characters."""
