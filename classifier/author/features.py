@@ -32,7 +32,7 @@ def features(
             claims.add((token.youngest, token.gender))
         if role not in _SOMEONE_ELSES:
             open_roles.append(role)
-            open_ages.add(token.youngest)
+            open_ages.add(token.age)
     open_ages.discard(None)
     sides = {
         binary_side(t.gender)

@@ -170,6 +170,8 @@ def _role(
         return Role.SELF if _I_NOW.match(" ".join(right[:3])) else Role.AS_A
     heading = left[2:] if left[:2] in (["update", "to"], ["update", "on"]) else left
     opens = is_first and all(w in _LABELS or w in ADJECTIVES or not w[0].isalpha() for w in heading)
+    if opens and right[:1] == ["so"]:  # no "significant other"
+        return Role.OPENING
     if person and right[0] in PEOPLE and not has_own_token and not clashes(token, person):
         # "[24M] Friend is cross" has the author's tag; "24M friend is cross" does not.
         is_tag = opens and token.form == "bracketed" and not person.gender

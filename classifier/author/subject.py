@@ -40,7 +40,10 @@ _CARED_FOR = {
     noun: person
     for noun, person in PEOPLE.items()
     if (person.generation != "any" or noun.removesuffix("s") in _CLOSE)
-    and noun not in word_set("so date crush ex youngest oldest kids parents friends")
+    and noun
+    not in word_set(
+        "so date crush ex youngest oldest kids parents friends patient patients clients"
+    )
 } | dict.fromkeys(_PETS, Person(None, "pet"))
 _LETTERS = re.compile("[a-z]+")
 _BODY = (

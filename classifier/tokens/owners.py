@@ -38,6 +38,7 @@ _SUBJECTS = (
     | {"my": "my"}
 )
 _I = word_set("i i'm im")
+_GREETINGS = word_set("hi hey hello thanks")
 _COPULAS = word_set("am is are turned being aged age ages in")
 _WITH_COPULA = word_set("i'm im iam iama we're he's she's hes shes they're who's")
 _ADVERBS = word_set(
@@ -72,7 +73,7 @@ _PLACED_BY_ME = re.compile(
 )
 # "I'm a 5'10 white" and "I (white," lead up to more about the author.
 _I_AM_LISTED = re.compile(r"\b(?:i'?m |i am |i ?[(\[])((?:[^.!?\n)\]]|\.(?=[0-9]))*)$")
-_IN_A_DESCRIPTION = (PARTICULARS | _ADVERBS | word_set("a an and at completely")) - word_set(
+_IN_A_DESCRIPTION = (PARTICULARS | _ADVERBS | word_set("a an and at completely grown")) - word_set(
     "no not never m f"
 )
 # "I (F) am", and "I live here, am".
@@ -95,7 +96,7 @@ def owner_before(text: str) -> Owner:
         links.append(words.pop())
     if "am" in links and _AM.search(text):
         return Owner("self", "i", copula=True, article=links[0] != "am")
-    both = "both" in links or "all" in links
+    both = "both" in links or ("all" in links and not _GREETINGS.intersection(words[-1:]))
     if not words:
         return Owner("start", copula="age" in links or "aged" in links, both=both)
     word = words.pop()

@@ -56,7 +56,7 @@ _I_AM = re.compile(r"\b(?:i'?m|am) ")
 _HEIGHT = re.compile(r"[4-7] ?(?:'|ft|foot|feet) ?$")
 _SENTENCE_START = regex.compile(r"(?r)(?:^|\n|[.!?](?![0-9]))[^\n.!?]*(?:\.[0-9][^\n.!?]*)*")
 _MEASURES = re.compile(
-    r"[ ,./|;()\]\n-]{1,5}(?:[4-7] ?(?:['\"]|ft|foot)|[0-9.]{2,5} ?(?:cm|kg|lb|pounds)"
+    r"[ ,./|;()\]\n-]{1,5}(?:[4-7] ?(?:['\"]|ft|foot|feet)|[0-9.]{2,5} ?(?:cm|kg|lb|pounds)"
     r"|(?:height|weight|caucasian|non.?smoker|no (?:meds|medic))\b)"
 )
 _SOMEONE_OF = re.compile(
