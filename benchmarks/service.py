@@ -1,4 +1,4 @@
-"""The HTTP service: the latency of a 300-word post, and a load test that spans promotions."""
+"""The HTTP service: the latency of a 300-word post, load that spans promotions, and memory."""
 
 import http.client
 import json
@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import cycle
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from adapt.models import load_model
@@ -115,14 +116,37 @@ def load(address: str, registry: Registry, texts: list[str]) -> None:
     )
 
 
+def memory(address: str, process: int, texts: list[str]) -> None:
+    """The server's peak, which Linux keeps, as ever more of the largest requests come at once."""
+
+    def peak_mb() -> int:
+        return int(Path(f"/proc/{process}/status").read_text().split("VmHWM:")[1].split()[0]) >> 10
+
+    def send(text: str) -> int:
+        return ask(http.client.HTTPConnection(address), "/tag", text=text)[0]
+
+    prose = "\n\n".join(texts * 2).encode("ascii", "ignore").decode()[:2_000_000]
+    rows = [["idle", peak_mb()]]
+    for name, text, count in (
+        ("posts", prose, 1),
+        ("posts", prose, 3),
+        ("`. . .`", ". " * 10**6, 3),
+    ):
+        with ThreadPoolExecutor(count) as pool:
+            assert set(pool.map(send, [text] * count)) == {200}
+        rows.append([f"{count} of {name}", peak_mb()])
+    report("Requests of 2 MB at once", [["", "peak MB so far"], *rows])
+
+
 def main() -> None:
     texts = posts()
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace(folder)
         workspace.open(create=True).close()
-        with server(workspace) as (address, _):
+        with server(workspace) as (address, process):
             latency(address, texts)
             load(address, Registry(workspace), texts)
+            memory(address, process, texts)
 
 
 if __name__ == "__main__":

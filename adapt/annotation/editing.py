@@ -11,7 +11,7 @@ from adapt.annotation import gold, questions, versions
 from adapt.annotation.checking import Written, annotation_of, is_complete, locate
 from adapt.annotation.items import Item, Sentences, State
 from adapt.annotation.parts import Part, part_of
-from adapt.annotation.versions import Standing, Version, Work
+from adapt.annotation.versions import Revision, Standing, Work
 from adapt.text.documents import Task
 from adapt.text.tokenizer import words
 from harvester.corpus import store
@@ -124,7 +124,7 @@ def editable(db: Database, annotator: str, item_id: str) -> EditableItem:
     item, past = _item(db, item_id), versions.history(db, annotator, item_id)
     [entry] = _entries(db, annotator, "id = ?", [item_id])
     question = _question(db, item) if item.drawn == "question" else None
-    latest = past.latest or Version("", "draft", "" if question else item.offered.sentences)
+    latest = past.latest or Revision("", "draft", "" if question else item.offered.sentences)
     verdict = past.verdict and _shown(item, past.verdict)
     work = _shown(item, latest).work
     return EditableItem(
@@ -149,7 +149,7 @@ def save(db: Database, annotator: str, item_id: str, edit: Edit) -> bool:
     with store.transaction(db):
         item = _item(db, item_id)
         checked = tuple(at for at in item.offered.doubtful if at not in edit.doubts)
-        version = Version(edit.name, edit.state, _checked(item, edit), checked, base=edit.base)
+        version = Revision(edit.name, edit.state, _checked(item, edit), checked, base=edit.base)
         return versions.save(db, annotator, item_id, version)
 
 
@@ -193,7 +193,7 @@ def _context(db: Database, item: Item) -> tuple[str, str]:
     )
 
 
-def _shown(item: Item, v: Version) -> ShownVersion:
+def _shown(item: Item, v: Revision) -> ShownVersion:
     doubts = set() if v.state == "done" else set(item.offered.doubtful) - set(v.checked)
     work = v.work if isinstance(v.work, str) else list(_tokens(item, v.work, doubts))
     return ShownVersion(v.name, v.state, work, v.origin.partition(" ")[0], v.saved, v.aside)

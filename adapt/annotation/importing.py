@@ -15,7 +15,7 @@ from adapt.annotation.items import DEFAULT_ANNOTATOR, Item, items_of
 from adapt.annotation.merging import Keep, Merge, Outcome, Returned, merging
 from adapt.annotation.outside import Finished
 from adapt.annotation.parts import PARTS, Part
-from adapt.annotation.question_sheet import Row, read_sheet
+from adapt.annotation.question_sheet import SheetRow, read_sheet
 from adapt.annotation.rejoining import Rejoined, rejoin
 from adapt.annotation.unmarked import refuse_unmarked_predictions
 from adapt.annotation.versions import Work
@@ -86,7 +86,7 @@ def import_gold(
             drawn = list(gold.find_items(db, "batch IS NOT NULL"))
     result = Imported()
     batches: list[tuple[Returned, list[Rejoined]]] = []
-    sheets: list[tuple[Returned, list[Row]]] = []
+    sheets: list[tuple[Returned, list[SheetRow]]] = []
     corpora: list[Path] = []
     for path in chain.from_iterable(map(_files, paths)):
         if sheet := read_sheet(path):
@@ -199,7 +199,7 @@ def _take_batch(
             result.waiting += 1
 
 
-def _take_answers(merge: Merge, file: Returned, rows: Sequence[Row], result: Imported) -> None:
+def _take_answers(merge: Merge, file: Returned, rows: Sequence[SheetRow], result: Imported) -> None:
     listed = store.as_json([row.id for row in rows])
     found = questions.find_questions(merge.db, f"item IN {store.LISTED}", [listed])
     if not found:

@@ -13,7 +13,7 @@ from sqlite_utils import Database
 from adapt.annotation import versions
 from adapt.annotation.checking import annotator_name
 from adapt.annotation.items import DEFAULT_ANNOTATOR, Item
-from adapt.annotation.versions import Conflict, History, Version, Work
+from adapt.annotation.versions import Conflict, History, Revision, Work
 from harvester.corpus.store import LISTED, as_json, transaction
 from harvester.errors import InputError
 
@@ -116,7 +116,7 @@ class Merge:
                     self.conflicts.append(f"{file.path}, line {line}" if line else str(file.path))
                 if self.keep != "file":
                     return "overruled"
-        version = Version(versions.new_name(), "done", work, origin=file.origin, base=past.head)
+        version = Revision(versions.new_name(), "done", work, origin=file.origin, base=past.head)
         versions.append(self.db, file.annotator, [(copy.item.id, version)])
         return "corrected" if finished else "added"
 

@@ -41,7 +41,7 @@ _SPELLINGS = {
 }
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     line: int
     id: str
     written: str
@@ -62,7 +62,7 @@ class Row(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    rows: list[Row]
+    rows: list[SheetRow]
     stamps: str
 
 
@@ -93,11 +93,11 @@ def read_sheet(path: Path) -> Sheet | None:
         raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8")
     if len(text.encode()) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES:,} bytes; import it in parts")
-    rows: dict[str, Row] = {}
+    rows: dict[str, SheetRow] = {}
     stamps = set()
     for line, cells in csv_rows(io.StringIO(text, None), str(path), ["id", "tag"]):
         if found := _ID.fullmatch(cells["id"]):
-            row = Row(line, found[1].lower(), cells["tag"])
+            row = SheetRow(line, found[1].lower(), cells["tag"])
             first = rows.setdefault(row.id, row)
             if first.written != row.written:
                 raise InputError(

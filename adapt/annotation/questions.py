@@ -276,6 +276,6 @@ def answer(db: Database, answers: Mapping[str, str], annotator: str = DEFAULT_AN
             raise InputError("there is no such question; its post may have been erased")
         for item in (each.item for each in asked):
             check_answer(item.task, answers[item.id])
-            version = versions.Version(versions.new_name(), "done", answers[item.id], origin="")
+            version = versions.Revision(versions.new_name(), "done", answers[item.id], origin="")
             if not versions.save(db, annotator, item.id, version):
                 raise versions.Conflict(f"{annotator} has already answered {item.id} otherwise")

@@ -32,7 +32,7 @@ class Conflict(InputError):
     """Work has changed since the version that someone wants to build on."""
 
 
-class Version(msgspec.Struct, frozen=True):
+class Revision(msgspec.Struct, frozen=True):
     name: str  # chosen by whoever saves it, so that a save that is sent twice is stored once
     state: State
     work: Work
@@ -47,16 +47,16 @@ class Version(msgspec.Struct, frozen=True):
         return (self.state, self.work) == (state, work)
 
 
-class History(list[Version]):
+class History(list[Revision]):
     """One annotator's versions of one item, oldest first."""
 
     @property
-    def line(self) -> list[Version]:
+    def line(self) -> list[Revision]:
         """Those that built on one another."""
         return [version for version in self if not version.aside]
 
     @property
-    def latest(self) -> Version | None:
+    def latest(self) -> Revision | None:
         return next(reversed(self.line), None)
 
     @property
@@ -65,7 +65,7 @@ class History(list[Version]):
         return self.latest.name if self.latest else None
 
     @property
-    def verdict(self) -> Version | None:
+    def verdict(self) -> Revision | None:
         """Her finishing or skipping of the item, unless she took it back."""
         last = next((v for v in reversed(self.line) if v.state != "draft"), None)
         return last if last and last.state != "reopened" else None
@@ -79,7 +79,7 @@ class History(list[Version]):
         return "done" if self.verdict is self.latest else "changed"
 
     @property
-    def conflicts(self) -> list[Version]:
+    def conflicts(self) -> list[Revision]:
         return [version for version in self if version.aside == "open"]
 
 
@@ -99,7 +99,7 @@ def histories(
     )
     for item, name, state, written, checked, *rest in rows:
         doubts = msgspec.json.decode(checked, type=tuple[int, ...])
-        found[item].append(Version(name, state, _decode_work(written), doubts, *rest))
+        found[item].append(Revision(name, state, _decode_work(written), doubts, *rest))
     return found
 
 
@@ -121,7 +121,7 @@ def newest_id(db: Database) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) FROM versions").fetchone()[0])
 
 
-def save(db: Database, annotator: str, item_id: str, version: Version) -> bool:
+def save(db: Database, annotator: str, item_id: str, version: Revision) -> bool:
     """False if its base is not the annotator's latest version, so that it had to be set aside."""
     with transaction(db):
         past = history(db, annotator, item_id)
@@ -154,7 +154,7 @@ def restore(db: Database, annotator: str, item_id: str, name: str, seen: str) ->
             append(db, annotator, [(item_id, again)])
 
 
-def append(db: Database, annotator: str, versions: Sequence[tuple[str, Version]]) -> None:
+def append(db: Database, annotator: str, versions: Sequence[tuple[str, Revision]]) -> None:
     """Adds versions by item id, for a caller that has read their histories in this transaction."""
     now = int(time.time())
     with transaction(db):

@@ -22,17 +22,17 @@ router = APIRouter()
 
 
 # Unknown fields are refused, or a mistyped `group` would quietly get the pooled model.
-class Text(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+class OneText(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     text: str
     group: str | None = None
 
 
-class Texts(msgspec.Struct, forbid_unknown_fields=True):
+class ManyTexts(msgspec.Struct, forbid_unknown_fields=True):
     texts: Annotated[list[str], msgspec.Meta(max_length=MAX_TEXTS)]
     group: str | None = None
 
 
-_SEVERAL = Texts(["Hi there.", "It works. Good."], "young")
+_SEVERAL = ManyTexts(["Hi there.", "It works. Good."], "young")
 
 
 class PlainSentence(msgspec.Struct, gc=False):
@@ -98,39 +98,41 @@ class OneAtATime:
 
 async def _answer(
     request: Request,
-    body: Text | Texts,
+    body: OneText | ManyTexts,
     work: Callable[[ServingCache, list[str], str | None], list],
 ) -> Response:
-    texts = body.texts if isinstance(body, Texts) else [body.text]
+    texts = body.texts if isinstance(body, ManyTexts) else [body.text]
 
     def respond() -> Response:
         results = work(request.app.state.serving, texts, body.group)
-        return json_response({"results": results} if isinstance(body, Texts) else results[0])
+        return json_response({"results": results} if isinstance(body, ManyTexts) else results[0])
 
     if sum(map(len, texts)) < CHARACTERS_FOR_A_THREAD:
         return respond()
     return await request.app.state.long_texts(respond)
 
 
-@router.post("/tag", openapi_extra=described(Text, Tagged, Text("It works.", "female")))
+@router.post("/tag", openapi_extra=described(OneText, Tagged, OneText("It works.", "female")))
 async def tag(request: Request) -> Response:
     """Splits and tags a text. Offsets count code points, and ends are exclusive."""
-    return await _answer(request, await read_body(request, Text), tag_texts)
+    return await _answer(request, await read_body(request, OneText), tag_texts)
 
 
-@router.post("/split", openapi_extra=described(Text, Split, Text("We met Dr. Voss. She left.")))
+@router.post(
+    "/split", openapi_extra=described(OneText, Split, OneText("We met Dr. Voss. She left."))
+)
 async def split(request: Request) -> Response:
     """Finds a text's sentences."""
-    return await _answer(request, await read_body(request, Text), split_texts)
+    return await _answer(request, await read_body(request, OneText), split_texts)
 
 
-@router.post("/tag/batch", openapi_extra=described(Texts, TaggedBatch, _SEVERAL))
+@router.post("/tag/batch", openapi_extra=described(ManyTexts, TaggedBatch, _SEVERAL))
 async def tag_batch(request: Request) -> Response:
     """Like /tag, for many texts of one group, all with the same models."""
-    return await _answer(request, await read_body(request, Texts), tag_texts)
+    return await _answer(request, await read_body(request, ManyTexts), tag_texts)
 
 
-@router.post("/split/batch", openapi_extra=described(Texts, SplitBatch, _SEVERAL))
+@router.post("/split/batch", openapi_extra=described(ManyTexts, SplitBatch, _SEVERAL))
 async def split_batch(request: Request) -> Response:
     """Like /split, for many texts of one group, all with the same model."""
-    return await _answer(request, await read_body(request, Texts), split_texts)
+    return await _answer(request, await read_body(request, ManyTexts), split_texts)

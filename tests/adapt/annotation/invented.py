@@ -80,7 +80,7 @@ def save(workspace, item, state, work, annotator="main"):
     """Saves on top of whatever the annotator has, as her page would."""
     with gold.open_gold(workspace) as db:
         base = versions.history(db, annotator, item.id).head
-        version = versions.Version(versions.new_name(), state, work, base=base)
+        version = versions.Revision(versions.new_name(), state, work, base=base)
         assert versions.save(db, annotator, item.id, version)
 
 

@@ -1,7 +1,9 @@
 """Exported batches on their way through outside editors and back."""
 
 import re
+import shlex
 import shutil
+from collections import Counter
 from itertools import pairwise
 
 import pytest
@@ -14,7 +16,9 @@ from adapt.annotation.agreement import cohen_kappa
 from adapt.annotation.batches import draw_batch
 from adapt.annotation.checking import Written, annotation_of
 from adapt.annotation.items import Item
+from adapt.annotation.parts import part_of
 from adapt.annotation.plan import Plan
+from adapt.corpora import read_gold
 from adapt.text.documents import count_sentences, sentences_of
 from harvester.corpus.erasure import forget
 from harvester.groups import Groups
@@ -223,6 +227,84 @@ def test_a_second_annotator_gives_kappa_and_leaves_the_gold_alone(
     assert gold.load_gold(workspace, "tagger") == before
     everyone = next(iter(gold.gold_counts(workspace, Groups())))
     assert everyone.adaptation + everyone.development + everyone.test == count_sentences(before)
+
+
+def test_the_printed_command_imports_a_file_as_its_owners(
+    workspace, annotate, harvest, tags, tmp_path
+):
+    edit(tags, all_nouns)
+    annotate("import", tags)
+    before = gold.load_gold(workspace, "tagger")
+    hers = tmp_path / "her files"
+    advice = annotate("export", hers, "--batch", 1, "--annotator", "Zoë K").stderr
+    edit(hers / "tags.conllu", lambda text: retag(text, lambda word, tag: "VB"))
+    assert "work of Zoë K" in harvest(*shlex.split(advice.split("`")[-2])[1:]).stdout
+    assert annotate("import", hers, "--json").json["annotators"] == ["Zoë K"]
+    assert "--keep" in annotate("import", hers, "--annotator", "main", status=2).stderr
+    edit(hers / "tags.conllu", EDITORS["drops ids"])
+    assert "--annotator" in annotate("import", hers, status=2).stderr
+    assert gold.load_gold(workspace, "tagger") == before
+
+
+def test_a_corrected_file_corrects_but_its_old_copy_does_not(workspace, annotate, tags, tmp_path):
+    edit(tags, all_nouns)
+    old = shutil.copy(tags, tmp_path / "old.conllu")
+    annotate("import", tags)
+    edit(tags, lambda text: last(text, "\tNN\t", "\tVB\t"))
+    assert annotate("import", tags, "--json").json["corrected"] == 1
+    assert "for 1 of the items" in annotate("import", old, status=2).stderr
+    assert annotate("import", old, "--keep", "file", "--json").json["corrected"] == 1
+
+
+def test_an_export_marks_states_and_says_what_it_left_out(workspace, annotate, tmp_path):
+    first, second, third, *_ = (item for item in drawn(workspace) if item.offered.model)
+    for item, state in (first, "done"), (second, "skipped"), (third, "draft"):
+        save(workspace, item, state, item.offered.sentences)
+    left_out = annotate("export", tmp_path / "open", "--json").json["left_out"]
+    assert {what.split()[0]: n for what, n in left_out.items()} == {"finished": 1, "skipped": 1}
+    annotate("export", tmp_path / "all", "--batch", 1)
+    text = "".join(path.read_text() for path in (tmp_path / "all").iterdir())
+    states = Counter(re.findall(r"state = (\w+)", text))
+    assert states == {"finished": 1, "skipped": 1, "draft": 1, "new": len(drawn(workspace)) - 3}
+
+
+def test_finished_gold_is_scored_by_group_and_part(
+    workspace, annotate, harvest, tags, boundaries, tmp_path
+):
+    out = tmp_path / "gold"
+    assert "no finished gold" in annotate("export", out, "--finished", status=2).stderr
+    edit(tags, lambda text: all_nouns(text).rsplit("# sent_id", 1)[0])
+    edit(boundaries, split_at_stops)
+    annotate("import", tags.parent)
+    assert "1 unfinished sentences to tag" in annotate("export", out, "--finished").stderr
+
+    def described(documents):
+        return [
+            (
+                d.id,
+                d.author,
+                d.gender,
+                d.birth_year,
+                [(d.text[s.start : s.end], s.tags) for s in d.sentences],
+            )
+            for d in documents
+        ]
+
+    for task in ("tagger", "splitter"):
+        stored = gold.load_gold(workspace, task)
+        assert described(read_gold([out], task, part="all")) == described(stored)
+        held_out = [d for d in stored if part_of(d.writer) == "test"]
+        assert described(read_gold([out], task, part="test")) == described(held_out)
+        assert {"female", "male"} <= set(
+            harvest("evaluate", f"base-{task}", out, "--json").json["groups"]
+        )
+    assert annotate("import", out, "--json").json["added"] == 0
+    elsewhere = Workspace(tmp_path / "elsewhere")
+    harvest("annotate", "import", out, "--workspace", elsewhere.path)
+    for task in ("tagger", "splitter"):
+        assert described(gold.load_gold(elsewhere, task)) == described(
+            gold.load_gold(workspace, task)
+        )
 
 
 def test_kappa_is_undefined_when_there_is_one_label():

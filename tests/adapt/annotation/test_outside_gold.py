@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from msgspec.structs import replace
@@ -7,7 +8,7 @@ from adapt.annotation.gold import load_gold
 from adapt.text.documents import count_sentences
 from harvester.corpus.erasure import forget
 from harvester.workspace import Workspace
-from tests.adapt.annotation.invented import corpus, post
+from tests.adapt.annotation.invented import body, corpus, post
 
 TEXT = "Cats sleep.\n\nDogs  bark. Cats sleep."
 SENTENCES = ["Cats sleep.", "Dogs bark.", "Cats sleep."]
@@ -53,6 +54,15 @@ def test_a_models_own_output_does_not_pass_for_gold(take, harvest, tmp_path):
     scoring = harvest("evaluate", "base-tagger", tmp_path / "gold.conllu", status=2)
     assert "is predicted" in scoring.stderr
     assert take(text, "--all-checked").json["added"] == 3 + 1
+
+
+def test_the_output_of_tag_is_refused_with_or_without_its_mark(take, harvest, tmp_path):
+    (tmp_path / "raw.txt").write_text(body(1) + " " + body(2))
+    tagged = harvest("tag", tmp_path / "raw.txt", "--model", "base-tagger").stdout
+    unmarked = re.sub(r"# annotation.*\n", "", tagged)
+    for text in (tagged, unmarked):
+        assert "is predicted" in take(text, status=2).stderr
+    assert take(unmarked.replace("\tRB\t", "\tUH\t", 1)).json["added"] == 10
 
 
 def test_a_corrected_file_corrects_tags_and_authors(workspace, take, tmp_path):
