@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -81,9 +82,16 @@ class Merge:
         self.db, self.keep = db, keep
         self.annotators: set[str] = set()
         self.conflicts: list[str] = []
+        self._taken: dict[str, list[tuple[str, Revision]]] = defaultdict(list)
+
+    def store(self) -> None:
+        """Writes what has been taken, all at once, since a corpus has many thousand items."""
+        while self._taken:
+            versions.append(self.db, *self._taken.popitem())
 
     def copies(self, file: Returned, items: Sequence[Item]) -> dict[str, Copy]:
         """By id, for those of the items that are still stored."""
+        self.store()
         self.annotators.add(file.annotator)
         by_id = {item.id: item for item in items}
         own = versions.histories(self.db, file.annotator, by_id)
@@ -105,7 +113,7 @@ class Merge:
         if finished and finished.work == work:
             return "known"
         # The gold itself coming back must not pass for a second annotator who agrees.
-        if not (file.named or file.owner) and copy.gold == as_json(work):
+        if copy.gold and not (file.named or file.owner) and copy.gold == as_json(work):
             return "known"
         if copy.on_page:
             brought = [version.work for version in past.line if version.origin == file.origin]
@@ -117,7 +125,7 @@ class Merge:
                 if self.keep != "file":
                     return "overruled"
         version = Revision(versions.new_name(), "done", work, origin=file.origin, base=past.head)
-        versions.append(self.db, file.annotator, [(copy.item.id, version)])
+        self._taken[file.annotator].append((copy.item.id, version))
         return "corrected" if finished else "added"
 
 
@@ -144,6 +152,7 @@ def merging(db: Database, keep: Keep | None = None) -> Iterator[Merge]:
     with transaction(db):
         merge = Merge(db, keep)
         yield merge
+        merge.store()
         if merge.conflicts:
             places = "; ".join(list(dict.fromkeys(merge.conflicts))[:_CONFLICTS_NAMED])
             raise Conflict(

@@ -30,8 +30,7 @@ AROUND_A_BOUNDARY = 200  # characters shown on each side
 
 # Conditions on a question, for `find_questions`.
 IN_OPEN_ROUND = "round IN (SELECT id FROM rounds WHERE closed IS NULL)"
-WAITING = f"{IN_OPEN_ROUND} AND finished.id IS NULL"
-_JOINED = "questions JOIN items ON items.id = item LEFT JOIN finished ON finished.id = item"
+_UNANSWERED = "NOT EXISTS (SELECT 1 FROM finished WHERE id = item)"
 
 
 class Question(msgspec.Struct, frozen=True):
@@ -214,7 +213,7 @@ def _rounds(db: Database, where: str, params: Sequence) -> list[Round]:
     stored = "SELECT count(*) FROM questions WHERE round = rounds.id"
     rows = db.execute(
         f"""SELECT id, purpose, task, reason, population, details, created, closed, ({stored}),
-            ({stored} AND NOT EXISTS (SELECT 1 FROM finished WHERE id = item)), asked - ({stored})
+            ({stored} AND {_UNANSWERED}), asked - ({stored})
         FROM rounds WHERE {where} ORDER BY id""",
         params,
     )
@@ -243,12 +242,15 @@ def questions_of(db: Database, number: int) -> list[Asked]:
 
 def open_questions(db: Database) -> list[Asked]:
     """Those of open rounds that nobody has answered."""
-    return find_questions(db, WAITING)
+    return find_questions(db, f"{IN_OPEN_ROUND} AND {_UNANSWERED}")
 
 
 def find_questions(db: Database, where: str, params: Sequence = ()) -> list[Asked]:
-    columns = "item, round, writer, question, json_extract(work, '$'), annotator"
-    query = f"SELECT {columns} FROM {_JOINED} WHERE {where} ORDER BY items.rowid"
+    # Not a join, for which SQLite would first work out all the gold of the workspace.
+    query = f"""SELECT item, round, writer, question,
+            (SELECT json_extract(work, '$') FROM finished WHERE id = item),
+            (SELECT annotator FROM finished WHERE id = item)
+        FROM questions WHERE {where} ORDER BY rowid"""
     rows = db.execute(query, params).fetchall()
     listed = as_json([row[0] for row in rows])
     items = {item.id: item for item in gold.find_items(db, f"id IN {store.LISTED}", [listed])}

@@ -100,7 +100,7 @@ def new_page(browser):
         )
         page = context.new_page()
         page.set_default_timeout(120_000)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on(
             "request",
