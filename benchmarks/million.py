@@ -14,8 +14,8 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.measure import HARVEST, report, run
-from harvester.corpus import store
-from harvester.corpus.store import StoredPost
+from harvester.corpus import reposts, store
+from harvester.corpus.posts import StoredPost, Surrogate
 from harvester.workspace import Workspace
 
 TARGET_SECONDS = 3
@@ -54,14 +54,17 @@ def build(workspace: Workspace, size: int) -> str:
     bodies = [(" ".join(words), len(words)) for words in bodies]
     genders = rng.choices(list(GENDERS), list(GENDERS.values()), k=size)
     # In the table's own order, only so that building takes seconds.
-    ids = sorted((rng.randbytes(8).hex() for _ in range(size)), key=store._slot)
+    ids = sorted((rng.randbytes(8).hex() for _ in range(size)), key=store.slot)
 
     def post(post_id: str, gender: str) -> StoredPost:
         year, age = rng.randrange(2015, 2026), 18 + int(rng.expovariate(1 / 7))
         text, words = rng.choice(bodies)
         author, month = f"{rng.randrange(size):016x}", f"{year}-{rng.randrange(1, 13):02}"
         fields = (post_id, author, "relationships", month, age, year - age, gender, "A title", text)
-        return StoredPost(*fields, words=words, fingerprint=rng.getrandbits(63))
+        # Drawn at random, or the thousand bodies would make a thousand families of reposts.
+        drawn = {"lot": rng.getrandbits(56), "sketch": rng.randbytes(4 * reposts.BINS)}
+        marks = (Surrogate("text", 0, 4, "person"),) * rng.choice((0, 0, 0, 1, 4))
+        return StoredPost(*fields, words, rng.getrandbits(63), surrogates=marks, **drawn)
 
     posts = map(post, ids, genders)
     with workspace.open(create=True) as db:

@@ -88,9 +88,9 @@ class Intake:
     def take_prepared(self, portion: Portion, also: Callable[[], object] = lambda: None) -> None:
         """Stores posts that have been through the stages, and settles those that are known."""
         barred = self._by_forgotten_authors(portion)
-        # For good: another record of a removed post may still hold its text.
-        self.erase([*portion.removed, *store.stored(self.db, barred)])
         with store.transaction(self.db):
+            # For good: another record of a removed post may still hold its text.
+            self.erase([*portion.removed, *store.stored(self.db, barred)])
             ids = [*(post.id for post in portion.posts), *(post for post, _ in portion.rejected)]
             stored, outdated = self._stored(ids)
             kept_out = store.tombstoned(self.db, ids) | barred
