@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import combinations, compress
+from typing import Any
 
 import numpy as np
 
@@ -24,8 +25,8 @@ Pool = tuple[str, ...]  # the groups whose gold is drawn from
 Controls = Mapping[str, Runs]  # on one group's test authors
 
 
-def in_pool(documents: Sequence[Document], groups: Groups, pool: Collection[str]) -> list[bool]:
-    """For each document, whether its author is in any of these groups."""
+def in_pool(documents: Sequence[Any], groups: Groups, pool: Collection[str]) -> list[bool]:
+    """For each document, or record of one, whether its author is in any of these groups."""
     names = ({EVERYONE, *groups.of(d.gender, d.birth_year, d.age)} for d in documents)
     return [not each.isdisjoint(pool) for each in names]
 

@@ -26,6 +26,7 @@ class Score:
     writers: list[str]
     counts: NDArray  # a row of matched, gold and predicted for each document; floats if weighted
     hits: list[NDArray[np.bool_]]  # for each document, which of its words or sentences are right
+    unit: float = 1  # how many items one typical weighted answer stands for
 
     @property
     def value(self) -> float:
@@ -49,7 +50,8 @@ class Score:
     def where(self, keep: Sequence[bool]) -> Self:
         """The score on some of the documents, given a flag for each."""
         rows = self.counts[np.asarray(keep, dtype=bool)]
-        return type(self)(list(compress(self.writers, keep)), rows, list(compress(self.hits, keep)))
+        writers, hits = list(compress(self.writers, keep)), list(compress(self.hits, keep))
+        return type(self)(writers, rows, hits, self.unit)
 
 
 def score(model: Model, gold: Sequence[Document]) -> Score:

@@ -121,16 +121,19 @@ def holm(p_values: Sequence[float]) -> list[float]:
 def estimate(scores: Sequence[Score]) -> Estimate:
     """The mean of several seeds' scores on the same gold."""
     values, items = _resampled(scores), scores[0].totals[1] + 4
-    share = (values[0] * (items - 4) + 2) / items  # Agresti and Coull (1998)
-    return _summarise(values, scores[0].authors, math.sqrt(share * (1 - share) / items))
+    share = (np.clip(values[0], 0, 1) * (items - 4) + 2) / items  # Agresti and Coull (1998)
+    least = max(math.sqrt(share * (1 - share) / items), scores[0].unit / items)
+    return _summarise(values, scores[0].authors, least)
 
 
 def paired_gain(new: Sequence[Score], old: Sequence[Score]) -> Estimate:
     """How far the mean of `new` lies above that of `old`, all on the same gold."""
     after, before = (np.mean([s.by_author()[:, 0] for s in each], axis=0) for each in (new, old))
     # At least this many items changed. A mean over seeds may be a fraction, and varies less.
-    changed = np.minimum(abs(after - before), (after - before) ** 2).sum()
-    least = math.sqrt(changed + 1) / max(new[0].totals[1], 1)
+    moved = abs(after - before) / new[0].unit
+    least = (
+        new[0].unit * math.sqrt(np.minimum(moved, moved**2).sum() + 1) / max(new[0].totals[1], 1)
+    )
     return _summarise(_resampled(new) - _resampled(old), new[0].authors, least)
 
 

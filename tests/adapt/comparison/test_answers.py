@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from adapt.annotation import gold, questions
+from adapt.comparison.answers import Answers, by_doubt, differing, pick, word_questions
+from adapt.comparison.inference import Runs, level
+from adapt.scoring.statistics import paired_gain
+from adapt.text.documents import Document, Sentence
+from harvester.groups import Groups
+from harvester.workspace import Workspace
+
+AUTHORS, WORDS = 60, 200
+
+
+def documents():
+    sentences = tuple(Sentence(n, n + 19, ("w",) * 10) for n in range(0, 2 * WORDS, 20))
+    genders = ("female", "male")
+    return [
+        Document(f"d{n}", "w " * WORDS, sentences, f"a{n}", genders[n % 2]) for n in range(AUTHORS)
+    ]
+
+
+@pytest.mark.parametrize("count", [1, 3, 5, 9])
+def test_each_place_is_drawn_as_often_as_its_stated_chance(count):
+    weights = np.array([0, 1, 1, 2, 5, 40, 0, 0.5])
+    draws = [pick(weights, count, seed) for seed in range(1000)]
+    assert {len(drawn) for drawn in draws} == {min(count, 6)}
+    for place in np.flatnonzero(weights):
+        [chance] = {round(drawn[place], 9) for drawn in draws if place in drawn}
+        assert np.mean([place in drawn for drawn in draws]) == pytest.approx(chance, abs=0.05)
+
+
+def test_accuracy_is_unbiased_and_covered_even_when_doubt_is_misjudged():
+    rng, texts = np.random.default_rng(0), documents()
+    doubt = rng.beta(0.1, 1.9, AUTHORS * WORDS)
+    said, figures = {"m": ["NN"] * len(doubt)}, []
+    for seed in range(100):
+        truth = np.where(rng.random(len(doubt)) < 0.7 * doubt + 0.002, "VB", "NN")
+        chances = pick(by_doubt(doubt), 300, seed)
+        drawn = word_questions(texts, said, chances, doubt=doubt)
+        figures.append(
+            level(Runs([Answers.supposing(drawn, truth[sorted(chances)]).accuracy("m", Groups())]))
+        )
+    true, values = 0.998 - 0.7 * doubt.mean(), [figure.value for figure in figures]
+    assert np.mean(values) == pytest.approx(true, abs=0.002)
+    assert np.var(values) < true * (1 - true) / 300 / 1.5
+    assert sum(figure.low < true < figure.high for figure in figures) >= 90
+
+
+def test_stored_answers_where_models_differ_give_the_gain_in_each_group(tmp_path):
+    """The new model mends one word in 20 of women's, and breaks one in 40 of men's."""
+    women = np.repeat(np.arange(AUTHORS) % 2 == 0, WORDS)
+    place = np.arange(len(women))
+    said = {
+        "old": np.where(women & (place % 20 == 0), "VB", "NN").tolist(),
+        "new": np.where(~women & (place % 40 == 0), "JJ", "NN").tolist(),
+    }
+    chances = pick(differing(said) * np.where(women, 1, 3), 300, seed=0)
+    with gold.open_gold(Workspace(tmp_path), create=True) as db:
+        drawn = word_questions(documents(), said, chances)
+        number = questions.ask(db, "retrain", "tagger", *drawn, reason="", population="").id
+        # Only a part is answered, and stands for the rest.
+        questions.answer(db, {q.item.id: "NN" for q in questions.questions_of(db, number)[:200]})
+        answers = Answers.of(db, number)
+    for group, gain in {"female": 1 / 20, "male": -1 / 40, "all": 1 / 80}.items():
+        found = paired_gain(*([answers.wins(model, Groups(), [group])] for model in ("new", "old")))
+        assert found.low < gain < found.high and found.value == pytest.approx(gain, abs=0.006)
