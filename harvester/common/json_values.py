@@ -205,7 +205,8 @@ def as_standard(stream: io.BufferedIOBase) -> Iterator[bytes]:
         for match in _ESCAPED_SURROGATES.finditer(bare):
             if not match[1]:
                 chunk[match.start() : match.end()] = rb"\ufffd"
-        pieces, at = [], 0
+        pieces: list[bytes | bytearray] = []
+        at = 0
         for match in _NOT_A_NUMBER.finditer(bare) if b"NaN" in bare or b"Infi" in bare else ():
             quotes += bare.count(b'"', at, match.start())
             pieces += chunk[at : match.start()], match[0] if quotes % 2 else b"null"

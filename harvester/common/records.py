@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator, Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
@@ -102,7 +101,6 @@ def _renamed(written: dict, aliases: Aliases) -> dict[str, Any]:
     return fields
 
 
-@cache
 def _required(record: type) -> set[str]:
     fields = msgspec.structs.fields(record) if issubclass(record, msgspec.Struct) else ()
     return {field.encode_name for field in fields if field.required}

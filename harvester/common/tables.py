@@ -19,7 +19,8 @@ _SPACES = " \t\n\r\v\f\x85\xa0\u2002\u2003\u2007\u2009\u2028\u2029\u202f\u3000"
 _COPY_NULL = re.compile(r"(?:^|\t)\\N(?:\t|$)")
 _COPY_ESCAPE = re.compile(r"\\([\\bfnrtv])")
 _COPY_MEANS = dict(zip("\\bfnrtv", "\\\b\f\n\r\t\v", strict=True))
-_QUOTED_CELL = re.compile(r'(?:^|\t)"(?:[^"]|"")*+(?:"(?:\t|$)|\Z)')
+# As only CSV has it: with doubled quotes inside, or going on in the next line.
+_QUOTED_CELL = re.compile(r'(?:^|\t)"(?:[^"]*+"")++[^"]*+"(?:\t|$)|(?:^|\t)"[^"]*+(?:""[^"]*+)*+\Z')
 
 
 class NoHeader(InputError):
@@ -65,7 +66,7 @@ class CsvTable:
             self.separator == "\t"
             and all(line.count("\t") == len(self.header) - 1 for line in self._waiting)
             and any(_COPY_NULL.search(line) or r"\n" in line for line in self._waiting)
-            and not any(_QUOTED_CELL.search(line) and '""' in line for line in self._waiting)
+            and not any(map(_QUOTED_CELL.search, self._waiting))
         )
 
     def rows(
@@ -73,15 +74,14 @@ class CsvTable:
     ) -> Iterator[tuple[int, list[str]] | BrokenRow]:
         """Each row that is not empty, with its first line, trimmed and as wide as the header.
 
-        `is_row` tells a line that must be a row of its own, and so cannot lie inside a cell.
+        `is_row` knows the start of a row, which inside a cell shows that a quote was left open.
         """
         width, broken, lost = len(self.header), 0, False
         while broken < MAX_BROKEN_ROWS:
             cells, lines = self._next_row()
             if not lines:
                 return
-            inner = (line for line in lines[1:] if line.count(self.separator) >= width - 1)
-            if cells is None or any(is_row(_cells(line, self.separator)) for line in inner):
+            if cells is None or (lines[1:] and any(map(is_row, self._lines_inside(cells)))):
                 fault = "a quote opens and is not closed; close it, or double it if it is text"
             elif any(map(str.strip, cells[width:])):
                 fault = (
@@ -107,6 +107,13 @@ class CsvTable:
                 yield number, trimmed + [""] * (width - len(cells))
         yield BrokenRow(self._line, "too many rows are broken to read on; save the table again")
 
+    def _lines_inside(self, cells: list[str]) -> Iterator[list[str]]:
+        """The later lines of each cell, split as rows, if they reach as far as that cell."""
+        for at, cell in enumerate(cells):
+            for line in cell.split("\n")[1:]:
+                if line.count(self.separator) >= max(at, 2):
+                    yield _cells(line, self.separator)
+
     def _next_row(self) -> tuple[list[str] | None, list[str]]:
         """The cells, or None if the quotes do not add up, and the lines that were read for them."""
         lines: list[str] = []
@@ -117,8 +124,11 @@ class CsvTable:
                 yield line
 
         if self._escaped:
-            cells = next(feed(), "").rstrip("\n").split("\t")
-            return [_COPY_ESCAPE.sub(lambda m: _COPY_MEANS[m[1]], cell) for cell in cells], lines
+            line = next(feed(), "")
+            if not _QUOTED_CELL.search(line):
+                cells = line.rstrip("\n").split("\t")
+                return [_COPY_ESCAPE.sub(lambda m: _COPY_MEANS[m[1]], c) for c in cells], lines
+            self._waiting.appendleft(lines.pop())
         reader = csv.reader(feed(), delimiter=self.separator, skipinitialspace=True, strict=True)
         try:
             return next(reader, []), lines

@@ -16,7 +16,7 @@ MAX_BYTES = 2**29  # unpacked; a workbook keeps its texts in one list, which is 
 
 
 def as_csv(stream: IO[bytes]) -> bytes:
-    """The first sheet that has anything in it."""
+    """The sheet with the most in it, since others tend to be a cover or notes."""
     packed = io.BytesIO(stream.read(MAX_BYTES))
     try:
         with zipfile.ZipFile(packed) as archive, warnings.catch_warnings(action="ignore"):
@@ -30,9 +30,10 @@ def as_csv(stream: IO[bytes]) -> bytes:
             ]
     except (zipfile.BadZipFile, KeyError, ValueError, TypeError, SyntaxError) as error:
         raise EOFError from error
+    title, text = max(sheets, key=lambda sheet: len(sheet[1]), default=("", ""))
     if sheets[1:]:
-        log(f"only the first of the workbook's {len(sheets)} sheets is read: {sheets[0][0]!r}")
-    return sheets[0][1].encode(errors="replace") if sheets else b""
+        log(f"only the largest of the workbook's {len(sheets)} sheets is read: {title!r}")
+    return text.encode(errors="replace")
 
 
 def _text(sheet: Any) -> str:

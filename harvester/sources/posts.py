@@ -179,9 +179,13 @@ def _link(value: object) -> re.Match[str] | None:
 
 
 def _is_reply(values: dict[str, Any], layout: Layout, post_id: str) -> bool:
+    """A row that names a comment is still a post if it holds the post's own body."""
+    if _is_null(values.get("title")):
+        return True
     # Some tables give a post its own id as `link_id`.
     itself = _word(values["parent_id"]).removeprefix("t3_") == post_id
-    return "title" not in values or not (itself and layout.key_of.get("id", "").lower() == "id")
+    anyones_text = layout.key_of.get("selftext", "").lower() in ("body", "text", "content")
+    return anyones_text and not (itself and layout.key_of.get("id", "").lower() == "id")
 
 
 def _text(value: object) -> str | None:

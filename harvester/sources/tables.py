@@ -36,12 +36,14 @@ def _csv_records(text: TextIO, name: str, columns: Columns) -> Iterator[Record]:
     if first and not header_score(table.header, columns):
         raise not_a_dump(name)
     time = Layout(table.header, columns).key_of.get("created_utc")
-    # A body may stand on either side of the time, and has separators of its own.
-    at = table.header.index(time) if time else None
-    places = () if at is None else (at, at - len(table.header))
+    at, width = table.header.index(time) if time else None, len(table.header)
 
     def is_row(cells: list[str]) -> bool:
-        return len(cells) >= len(table.header) and any(_TIME.fullmatch(cells[n]) for n in places)
+        if at is None or at >= len(cells):
+            return False
+        # A body before the time has separators of its own.
+        places = (at, at - width) if len(cells) >= width else (at,)
+        return any(_TIME.fullmatch(cells[place]) for place in places)
 
     for row in table.rows(is_row):
         if isinstance(row, BrokenRow):

@@ -112,6 +112,7 @@ for orient in "columns", "records", "index", "split", "table":
         lambda frame, path, orient=orient: frame.to_json(path, orient=orient, date_format="iso"),
     )
 
+rows("body-first.csv", lambda post: dict(reversed(post.items())))
 rows(
     "praw.csv",
     lambda p: {

@@ -117,12 +117,12 @@ def test_a_workbook_is_read_wherever_a_table_is(tmp_path, capsys):
     book = openpyxl.Workbook()
     for row in ["My table"], ["ID", "Birth year"], [], ["a,\n_x000D_b", 1990]:
         book.active.append(row)
-    book.create_sheet("Notes").append(["later"])
+    book.create_sheet("Cover", 0).append(["later"])
     book.save(tmp_path / "table")
     with files.open_text(tmp_path / "table") as text:
         [(_, row)] = csv_rows(text, "t", ["id"])
     assert row == {"id": "a,\n\nb", "birth_year": "1990"}
-    assert "first of the workbook's 2 sheets" in capsys.readouterr().err
+    assert "largest of the workbook's 2 sheets" in capsys.readouterr().err
 
 
 def test_other_office_files_are_told_what_they_are(tmp_path):

@@ -312,6 +312,17 @@ def test_a_deleted_comment_never_erases_its_post(run, corpus):
     assert len(rows(corpus)) == 1
 
 
+def test_a_table_that_repeats_a_post_beside_each_of_its_comments(run):
+    records = [post(1, comment_id=f"c{n}", comment_body="[deleted]") for n in range(3)]
+    assert run(records, form="csv").json["dropped"] == {"already stored": 2}
+
+
+def test_a_quoted_table_that_begins_like_postgresqls_is_still_read_by_its_quotes(run, tmp_path):
+    records = [post(n, selftext=r"C:\new") for n in range(21)] + [post(29, selftext="a\nb")]
+    table(tmp_path / "a.tsv", records, delimiter="\t")
+    assert run(tmp_path / "a.tsv").json["dropped"] == {}
+
+
 def test_times_that_excel_has_rounded_are_named_as_the_cause(run):
     message = run([post(1, created_utc="1.68155E+09")], form="csv", status=2).stderr
     assert "line 2: a spreadsheet has rounded the times" in message
