@@ -18,9 +18,12 @@ _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Emoji_Component}--\p{ASCII
 _DESCRIBED = np.zeros(0x110000, np.uint32)
 
 
-def describe(text: str) -> NDArray:
+def code_points(text: str) -> NDArray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def describe(codes: NDArray) -> NDArray:
     """For each character, its kind in the low bits and its plain lower-case form above them."""
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     described = _DESCRIBED.take(codes)
     if described.all():
         return described

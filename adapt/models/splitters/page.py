@@ -27,7 +27,8 @@ class JoinedTexts:
     def __init__(self, texts: Sequence[str]) -> None:
         text = BREAK.join(["", *texts, ""]).replace("\r\n", " \n").replace("\r", "\n")
         self.text = _EMPTY_LINE.sub(lambda line: "\n" * len(line[0]), text)
-        self.characters = characters.describe(self.text)
+        self.codes = characters.code_points(self.text)
+        self.characters = characters.describe(self.codes)
         self.starts = np.array([*accumulate((len(t) + len(BREAK) for t in texts), initial=2)])
 
     def __len__(self) -> int:

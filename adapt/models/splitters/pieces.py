@@ -60,6 +60,10 @@ TRAITS = (
     "column",  # how far along its line it ends
     "wrap",  # at a line's end: whether the next piece would have fitted, and the paragraph's width
     "candidate",  # whether a cut after it is worth weighing
+    # Filled only for the models that use them: see `cues`.
+    "role",
+    "item",
+    "aside",
 )
 GLUED, SPACED, LINE, PARAGRAPH = range(4)
 # Further cases and marks, numbered on from the kinds of character.
@@ -74,10 +78,14 @@ _signed: Any = np.int64  # Numba would make a float of a signed and an unsigned 
 _ROUGHLY = np.searchsorted([1, 2, 3, 4, 6, 9, 13, 19, 28, 45, 70], np.arange(100))
 _LONG_RUN = int(_ROUGHLY[29])
 _SUBJECTS = "i im ive id he hes she shes we they theyre it its my"
-_SUBJECT_WORDS = tuple(
-    reduce(lambda word, letter: (word * _WORD_MIX + ord(letter)) & 0xFFFFFFFF, subject, 0)
-    for subject in _SUBJECTS.split()
-)
+
+
+def word_hash(word: str) -> int:
+    """The trait `word` of a piece with these lower-case letters."""
+    return reduce(lambda total, letter: (total * _WORD_MIX + ord(letter)) & 0xFFFFFFFF, word, 0)
+
+
+_SUBJECT_WORDS = tuple(map(word_hash, _SUBJECTS.split()))
 
 
 def find_pieces(characters: NDArray) -> NDArray:

@@ -6,9 +6,9 @@ that saw only them would never learn those.
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from random import Random
 from string import ascii_lowercase, ascii_uppercase
 
@@ -76,13 +76,18 @@ _WRITERS = (
 
 
 def restyled(document: Document, random: Random) -> Document:
+    laid_out = (_laid_out(p, random.choice(_WRITERS), random) for p in _paragraphs(document))
+    return retyped(document, chain.from_iterable(laid_out))
+
+
+def retyped(document: Document, parts: Iterable[tuple[str, str]]) -> Document:
+    """The document with another text, given as each sentence and the gap after it."""
     text: list[str] = []
     sentences, length = [], 0
-    for paragraph in _paragraphs(document):
-        for sentence, gap in _laid_out(paragraph, random.choice(_WRITERS), random):
-            sentences.append(Sentence(length, length + len(sentence)))
-            text += sentence, gap
-            length += len(sentence) + len(gap)
+    for sentence, gap in parts:
+        sentences.append(Sentence(length, length + len(sentence)))
+        text += sentence, gap
+        length += len(sentence) + len(gap)
     return Document(document.id, "".join(text), tuple(sentences), domains=document.domains)
 
 
@@ -104,12 +109,12 @@ def _laid_out(paragraph: list[str], habits: _Habits, random: Random) -> Iterator
         letter = random.choice(ascii_uppercase)
         short = [s.format(letter) for s in random.choices(_REMARKS + _ALIASES, k=2)]
         paragraph = [*paragraph[:at], *short, *paragraph[at:]]
-    sentences = [_retyped(sentence, habits, random) for sentence in paragraph]
+    sentences = [_in_style(sentence, habits, random) for sentence in paragraph]
     for index, (sentence, following) in enumerate(pairwise(sentences)):
         if random.random() < habits.run_on and _FULL_STOP.search(sentence):
             sentences[index] = _FULL_STOP.sub(random.choice(_FADES), sentences[index])
             if random.random() < 0.7 and following[1:2].isalpha():
-                sentences[index + 1] = _uncapitalised(following)
+                sentences[index + 1] = uncapitalised(following)
     if habits.bullets:
         bullet = random.choice(_BULLETS)
         for index, sentence in enumerate(sentences):
@@ -133,13 +138,13 @@ def _laid_out(paragraph: list[str], habits: _Habits, random: Random) -> Iterator
         yield sentence, gap if following else "\n\n"
 
 
-def _retyped(sentence: str, habits: _Habits, random: Random) -> str:
+def _in_style(sentence: str, habits: _Habits, random: Random) -> str:
     if random.random() < habits.decoy:
         sentence = _with_decoy(sentence, random)
     if random.random() < habits.initials:
         sentence = _PRONOUN.sub(random.choice(ascii_uppercase), sentence)
     if random.random() < habits.lower_case:
-        sentence = _uncapitalised(sentence).replace(" I ", " i ")
+        sentence = uncapitalised(sentence).replace(" I ", " i ")
     if random.random() < habits.no_marks:
         sentence = _MARKS.sub("", sentence).strip() or sentence
     if random.random() < habits.run_on / 2:
@@ -155,7 +160,7 @@ def _retyped(sentence: str, habits: _Habits, random: Random) -> str:
     return " ".join(words)
 
 
-def _uncapitalised(sentence: str) -> str:
+def uncapitalised(sentence: str) -> str:
     return sentence[:1].lower() + sentence[1:]
 
 

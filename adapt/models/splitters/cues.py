@@ -1,0 +1,133 @@
+"""Traits that tell a closing mark which ends a sentence from one which does not.
+
+role   Which of the lists below holds the word, or that it is an initial or has dots inside.
+item   Whether it looks like the marker of a list, and whether others in its paragraph agree.
+aside  Inside brackets or quotation marks: how those close, and what comes after.
+
+Saved models name these traits, so their values must never change.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from adapt.models.splitters.characters import KIND, KIND_BITS, LOWER, STOP
+from adapt.models.splitters.pieces import CLOSED, ELLIPSIS, LINE, PARAGRAPH, PRONOUN_I, word_hash
+
+_LISTS = (
+    # Abbreviations that lead up to a name, a number or an example, and so end no sentence.
+    "mr mrs ms mx dr drs prof rev hon gen col lt sgt capt maj gov sen rep pres fr mt messrs",
+    "p pp no nos n nr vol fig figs ch chap sec sect art eq para ed eds apt ste ext rm tel ca c",
+    "e.g i.e eg ie vs v cf viz approx esp incl w.r.t a.k.a aka",
+    # Abbreviations that may also end one.
+    """etc ect inc corp co ltd bros jr sr esq al dept univ ave blvd rd st ft lb lbs oz hr hrs yr yrs
+    min mins mo mos wk wks tsp tbsp misc govt pvt appt assn ph.d""",
+    "jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri",
+    "a.m p.m am pm",
+    # Words that are no names, so that only the start of a sentence gives them a capital.
+    """he hes she shes we weve they theyre it its you youre my our his her their your the this that
+    thats these those there theres here a an any anyone some someone everyone nobody nothing each
+    all both one most many what whats why how when where who which is are was were do does did dont
+    doesnt didnt can could should would has have had but and so or yet then now if as after before
+    since because while although though however also still anyway maybe please thanks thank yes not
+    just even in on at for to with from by about during once today yesterday last next later well""",
+    "said says asked asks replied yelled shouted whispered answered added wrote told thought",
+)
+_INITIAL, _DOTTED = len(_LISTS) + 1, len(_LISTS) + 2
+_ROLES = {word_hash(word): role for role, words in enumerate(_LISTS, 1) for word in words.split()}
+_SLOTS = 4096
+
+
+def _role_table() -> NDArray:
+    """Open addressing: a word and its role in the first free row from its hash on."""
+    table = np.zeros((_SLOTS, 2), np.uint32)
+    for word, role in _ROLES.items():
+        slot = word % _SLOTS
+        while table[slot, 1]:
+            slot = (slot + 1) % _SLOTS
+        table[slot] = word, role
+    return table
+
+
+_TABLE = _role_table()
+_DOT, _CLOSING, _ZERO, _A, _Z = map(ord, ".)0az")
+_BULLETS = tuple(map(ord, "(-*"))
+_LONE, _FIRST, _LATER = 1, 2, 3
+_LONGEST_MARKER = 6  # characters
+_LONGEST_ITEM = 60  # pieces
+
+
+def add_cues(pieces: NDArray, codes: NDArray, characters: NDArray) -> None:
+    _add(pieces, codes, characters, _TABLE)
+
+
+@njit(nogil=True, cache=True)
+def _add(pieces: NDArray, codes: NDArray, text: NDArray, roles: NDArray) -> None:
+    last_marker = last_value = -1
+    for index in range(len(pieces)):
+        piece = pieces[index]
+        piece.role, piece.item = _role(piece, text, roles), 0
+        value = _marker(piece, codes) if piece.trail and piece.length <= 2 else 0
+        if value:
+            piece.item = _LONE
+            if value == last_value + 1 and index - last_marker <= _LONGEST_ITEM:
+                piece.item = _LATER
+                earlier = pieces[last_marker]
+                earlier.item = max(earlier.item, _FIRST)
+                for marker in (last_marker, index):
+                    if marker and pieces[marker - 1].gap != PARAGRAPH:
+                        pieces[marker - 1].candidate = True
+            last_marker, last_value = index, value
+        if piece.gap == PARAGRAPH:
+            last_value = -1
+
+    ending = 1
+    for index in range(len(pieces) - 1, 0, -1):
+        piece, before = pieces[index], pieces[index - 1]
+        if piece.gap == PARAGRAPH:
+            ending = 1
+        piece.aside = ending if piece.open else 0
+        if before.open and not piece.open:
+            stops = piece.mark % CLOSED == STOP or piece.mark % CLOSED >= ELLIPSIS
+            case = 0 if piece.gap >= LINE else pieces[index + 1].case
+            after = 0 if not case else 1 if case == LOWER else 2 if case == PRONOUN_I else 3
+            ending = 2 + 2 * after + stops
+    if len(pieces):
+        pieces[0].aside = (1 if pieces[0].gap == PARAGRAPH else ending) if pieces[0].open else 0
+
+
+@njit(nogil=True)
+def _role(piece: Any, text: NDArray, roles: NDArray) -> int:
+    if piece.length == 1 and piece.mark == STOP and piece.case > LOWER:
+        return _INITIAL
+    slot = piece.word % _SLOTS
+    while roles[slot, 1]:
+        if roles[slot, 0] == piece.word:
+            return roles[slot, 1]
+        slot = (slot + 1) % _SLOTS
+    if piece.trail and piece.length >= 3:
+        for at in range(piece.start + 1, piece.end - 2):
+            if text[at] >> KIND_BITS == text[at + 2] >> KIND_BITS == _DOT:
+                return _DOTTED if text[at + 1] & KIND >= LOWER else 0
+    return 0
+
+
+@njit(nogil=True)
+def _marker(piece: Any, codes: NDArray) -> int:
+    """For `2.`, `(b)` or `•10.)`, a number that is one more for the next marker; else 0."""
+    if piece.end - piece.start > _LONGEST_MARKER:
+        return 0
+    value = style = 0
+    for at in range(piece.start, piece.end):
+        code = np.int64(codes[at])
+        if not style and _ZERO <= code <= _ZERO + 9:
+            value = 10 * value + code - _ZERO
+        elif not value and _A <= code | 32 <= _Z:
+            value = 200 + code
+        elif value and code in (_DOT, _CLOSING):
+            style = 2 * style + 1 + (code == _DOT)
+        elif value or (code < 128 and code not in _BULLETS):
+            return 0
+    return 10_000 * style + value if style else 0
