@@ -80,6 +80,11 @@ _LONG_RUN = int(_ROUGHLY[29])
 _SUBJECTS = "i im ive id he hes she shes we they theyre it its my"
 
 
+def roughly(count: int) -> int:
+    """The value that a trait has for a count of pieces."""
+    return int(_ROUGHLY[count])
+
+
 def word_hash(word: str) -> int:
     """The trait `word` of a piece with these lower-case letters."""
     return reduce(lambda total, letter: (total * _WORD_MIX + ord(letter)) & 0xFFFFFFFF, word, 0)

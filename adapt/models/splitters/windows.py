@@ -1,0 +1,110 @@
+"""Where the linear pass is weak, and the windows of text in which the network reads those places.
+
+A window lies within one paragraph and depends on nothing else, so a text is split alike in any
+company.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from adapt.models.splitters.pieces import GLUED, PARAGRAPH, TRAITS, roughly
+
+SIZES = (8, 16, 24, 32, 48, 64, 96)  # windows of one size are read together
+# The traits that the network reads beside the word, each with the number of vectors it has.
+INPUTS = {
+    **{"suffix": 1021, "shape": 127, "case": 16, "length": 7, "lead": 61, "trail": 251},
+    **{"mark": 32, "gap": 4, "role": 12, "item": 4, "open": 4, "aside": 10, "wrap": 61},
+    **{"closer": 128, "style": 12, "initial": 251, "run": 12},
+}
+PADDING, OPENS_PARAGRAPH, CONTINUES, UNKNOWN_WORD = range(4)
+TRAIT_ROWS = UNKNOWN_WORD + 1 + sum(INPUTS.values())  # the vocabulary's rows follow these
+
+_CONTEXT = 9  # pieces on either side
+_COLUMNS = np.array([TRAITS.index(trait) for trait in INPUTS])
+_ROWS = np.array([*INPUTS.values()], np.uint32)
+_FIRST_ROWS = (UNKNOWN_WORD + 1 + _ROWS.cumsum() - _ROWS).astype(np.int32)
+_LONG_RUN, _LONG_STRETCH, _SHORTEST = roughly(46), roughly(71), roughly(3)
+
+
+class Windows(NamedTuple):
+    """Windows of one size. The first two axes of each array are the window and the place in it."""
+
+    rows: NDArray  # the rows of the network's table that describe each piece
+    pieces: NDArray  # its number on the page
+    decided: NDArray  # whether it is a weak place that this window, and no other, decides
+
+
+def weak_places(pieces: NDArray, doubtful: NDArray) -> NDArray:
+    """Flags the doubtful pieces, and all in a stretch that has no final mark or is very long."""
+    weak = np.zeros(len(pieces), bool)
+    weak[doubtful] = True
+    _flag_runs(pieces, weak)
+    return weak
+
+
+def windows(pieces: NDArray, weak: NDArray, vocabulary: NDArray) -> Iterator[Windows]:
+    """`vocabulary` holds the sorted hashes of the words that have vectors."""
+    places = np.empty((int(weak.sum()), 5), np.int64)
+    places = places[: _place(pieces, weak, np.array(SIZES), places)]
+    traits = pieces.view(np.uint32).reshape(len(pieces), -1)
+    for size in np.unique(places[:, 0]):
+        _, start, end, first, last = places[places[:, 0] == size].T[:, :, None]
+        numbers = start + np.arange(size)
+        padding, numbers = numbers >= end, np.minimum(numbers, end - 1)
+        words = pieces["word"][numbers]
+        at = vocabulary[:-1].searchsorted(words)
+        rows = np.empty((*numbers.shape, 2 + len(INPUTS)), np.int32)
+        rows[..., 0] = np.where(vocabulary[at] == words, TRAIT_ROWS + at, UNKNOWN_WORD)
+        # A page ends with a paragraph, so this holds of its first piece too.
+        rows[..., 1] = np.where(pieces["gap"][numbers - 1] == PARAGRAPH, OPENS_PARAGRAPH, CONTINUES)
+        rows[..., 2:] = traits[numbers][..., _COLUMNS] % _ROWS + _FIRST_ROWS
+        rows[padding] = PADDING
+        yield Windows(rows, numbers, weak[numbers] & (first <= numbers) & (numbers <= last) & ~padding)
+
+
+@njit(nogil=True, cache=True)
+def _flag_runs(pieces: NDArray, weak: NDArray) -> None:
+    for index in range(len(pieces)):
+        piece = pieces[index]
+        # `closer` holds a mark and a gap; a stretch that a comma ends is a line's end.
+        unmarked = piece.closer // 4 == 0 and max(piece.since, piece.until) >= _SHORTEST
+        long = piece.run >= _LONG_RUN or max(piece.since, piece.until) >= _LONG_STRETCH
+        if (unmarked or long) and piece.gap != GLUED and piece.gap != PARAGRAPH:
+            weak[index] = True
+
+
+@njit(nogil=True, cache=True)
+def _place(pieces: NDArray, weak: NDArray, sizes: NDArray, places: NDArray) -> int:
+    """Fills a row a window: its size, start and end, and the first and last piece it decides."""
+    count = top = 0
+    for bottom in range(1, len(pieces) + 1):
+        if pieces[bottom - 1].gap != PARAGRAPH:
+            continue
+        first = top
+        while first < bottom:
+            if not weak[first]:
+                first += 1
+                continue
+            start, last = max(top, first - _CONTEXT), first
+            limit = bottom if bottom - start <= sizes[-1] else start + sizes[-1] - _CONTEXT
+            for at in range(first + 1, limit):
+                if at - last > 2 * _CONTEXT:
+                    break
+                last = at if weak[at] else last
+            end = min(bottom, last + 1 + _CONTEXT)
+            size = 0
+            for size in sizes:
+                if size >= end - start:
+                    break
+            # Room to spare is filled with text from both sides, as far as the paragraph goes.
+            start = max(top, min(start - (size - end + start) // 2, bottom - size))
+            place = places[count]
+            place[0], place[1], place[2] = size, start, min(start + size, bottom)
+            place[3], place[4] = first, last
+            count, first = count + 1, last + 1
+        top = bottom
+    return count
