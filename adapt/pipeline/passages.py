@@ -1,43 +1,43 @@
-"""Plain text, JSON lines or CoNLL-U of any size, read a batch at a time in flat memory."""
+"""Plain text, records or CoNLL-U, in a file or a folder of any size, read a batch at a time."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TextIO, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from adapt.corpora.conllu import Block, conllu_blocks
+from adapt.corpora.members import corpus_files
 from adapt.text.documents import Span
 from harvester.common import files
+from harvester.common.formats import tell_format, with_head
+from harvester.common.records import RECORD_FORMATS, numbered_records
 from harvester.errors import InputError
 
 BATCH = 2**18  # characters
 CONLLU_BATCH = 2000  # sentences
 
 T = TypeVar("T")
-Format = Literal["conllu", "json", "plain"]
 Split = Callable[[Sequence[str]], list[list[Span]]]
 
 _UP_TO_LAST_BLANK_LINE = re.compile(r".*\n[^\S\n]*\n", re.DOTALL)
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
-_CONLLU = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\n")
-_JSON_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"[^"\n]*"\s*:')
+# The apostrophe with which our exports keep a spreadsheet from running a text as a formula.
+_GUARD = re.compile(r"\A'(?=\s*[=+\-@＝＋－＠])")
 
 
-class SplitPassage(msgspec.Struct, frozen=True):
-    """One record of JSON lines, or a stretch of plain text that ends where a sentence does."""
+class TextPassage(msgspec.Struct, frozen=True, gc=False):
+    """One record, or a stretch of plain text that ends where a sentence does."""
 
     text: str
-    sentences: list[Span]
-    line: int | None = None  # a record's line in its file; None for plain text
-    id: Any = None  # a record's own `id`, if it has one
-
-    def sentence_texts(self) -> list[str]:
-        """Each sentence on one line, with every run of white space as one space."""
-        return [" ".join(self.text[start:end].split()) for start, end in self.sentences]
+    id: Any = None  # a record's own `id`, or the name of a file in a folder
+    place: int | str | None = None  # where a record stands; None for plain text
+    sentences: list[Span] | None = None  # if it had to be split to find its end
+    comments: str = ""  # lines of CoNLL-U that describe its document
+    continues: bool = False  # whether it belongs to the document of the passage before
 
 
 class _Record(msgspec.Struct):
@@ -45,91 +45,94 @@ class _Record(msgspec.Struct):
     id: Any = None
 
 
-class Input(NamedTuple):
-    """An open file of text to work on."""
-
-    text: TextIO
-    name: str
-    format: Format
-
-    def passages(self, split: Split) -> Iterator[list[SplitPassage]]:
-        if self.format == "conllu":
-            raise InputError(f"{self.name} is CoNLL-U, and so is split already; give its text")
-        batches = (_records if self.format == "json" else _plain)(self.text, self.name, split)
-        return _some(batches, f"{self.name} is empty; give plain text, or JSON lines with `text`")
-
-    def blocks(self) -> Iterator[list[Block]]:
-        lines = (line for _, line in files.numbered_lines(self.text, self.name))
-        blocks = conllu_blocks(lines, self.name)
-        batches = iter(lambda: list(islice(blocks, CONLLU_BATCH)), [])
-        return _some(batches, f"{self.name} has no sentences; give CoNLL-U with a line a word")
+Batch = list[TextPassage] | list[Block]
 
 
-@contextmanager
-def open_input(path: Path) -> Iterator[Input]:
-    """The file's name tells its format, or else its first lines do, once unpacked."""
-    with files.open_bytes(path) as stream:
-        found = _format(path, stream.peek(1))
-        yield Input(files.as_text(stream), files.display_name(path), found)
-
-
-def _format(path: Path, head: bytes) -> Format:
-    if files.plain_suffix(path) == ".conllu" or _CONLLU.match(head):
-        return "conllu"
-    return "json" if files.is_json_lines(path) or _JSON_OBJECT.match(head) else "plain"
-
-
-def _some(batches: Iterator[list[T]], complaint: str) -> Iterator[list[T]]:
-    first = next(batches, None)
-    if first is None:
+def read_batches(path: Path, split: Split) -> Iterator[Batch]:
+    """A file's name tells its format, or else its first lines do, once unpacked."""
+    if path != files.STDIN and path.is_dir():
+        items: Iterator[Any] = chain.from_iterable(
+            _items(file, split, file.relative_to(path).as_posix()) for file in corpus_files(path)
+        )
+        complaint = f"{path} holds no text; give a folder of .txt, .jsonl, .csv or .parquet files"
+    else:
+        items = _items(path, split, None)
+        complaint = (
+            f"{files.display_name(path)} is empty, or has no sentences; "
+            "give plain text, records with `text`, or CoNLL-U with a line a word"
+        )
+    empty = True
+    for kind, run in groupby(items, type):
+        empty = False
+        if kind is Block:
+            yield from iter(lambda run=run: list(islice(run, CONLLU_BATCH)), [])  # type: ignore[misc]
+        else:
+            yield from in_batches(run, lambda passage: len(passage.text))
+    if empty:
         raise InputError(complaint)
-    return chain([first], batches)
 
 
-def _records(text: TextIO, name: str, split: Split) -> Iterator[list[SplitPassage]]:
-    numbered = files.json_records(text, name, _Record)
-    while True:
-        batch, size = [], 0
-        for line, record in numbered:
-            batch.append((line, record))
-            size += len(record.text) + 100  # so that empty records fill a batch too
-            if size >= BATCH:
-                break
-        if not batch:
-            return
-        found = split([record.text for _, record in batch])
-        yield [
-            SplitPassage(r.text, s, line, r.id) for (line, r), s in zip(batch, found, strict=True)
-        ]
+def in_batches(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += characters(item) + 100  # so that empty texts fill a batch too
+        # Plain text comes in passages of a little under a batch, each enough by itself.
+        if size >= BATCH * 0.9:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
-def _plain(text: TextIO, name: str, split: Split) -> Iterator[list[SplitPassage]]:
+def sentences_in(passages: Sequence[TextPassage], split: Split) -> list[list[Span]]:
+    found = iter(split([passage.text for passage in passages if passage.sentences is None]))
+    return [next(found) if each.sentences is None else each.sentences for each in passages]
+
+
+def _items(path: Path, split: Split, member: str | None) -> Iterator[TextPassage | Block]:
+    """`member` is the file's name within its folder, if a folder was given."""
+    name = files.display_name(path)
+    with files.open_bytes(path) as opened:
+        head, stream = with_head(opened)
+        form = tell_format(path, head)
+        if form == "zip":
+            raise InputError(f"{name} is a zip archive; unpack it and give its folder")
+        if form == "conllu":
+            lines = (line for _, line in files.numbered_lines(files.as_text(stream), name))
+            yield from conllu_blocks(lines, name)
+        elif form in RECORD_FORMATS:
+            for line, record in numbered_records(stream, path, form, _Record):
+                text = _GUARD.sub("", record.text) if form == "table" else record.text
+                yield TextPassage(text, record.id, f"{member}:{line}" if member else line)
+        else:
+            for number, passage in enumerate(_plain(files.as_text(stream), name, split)):
+                yield replace(passage, id=member, continues=number > 0)
+
+
+def _plain(text: TextIO, name: str, split: Split) -> Iterator[TextPassage]:
     rest = ""
     while more := text.read(BATCH):
         if "\0" in more:
             raise InputError(f"{name} is not UTF-8 text; save it as UTF-8, or unpack it")
         block = rest + more
-        passage = _finished_part(block, split) if len(more) == BATCH else _whole(block, split)
+        passage = _finished_part(block, split) if len(more) == BATCH else TextPassage(block)
         rest = block[len(passage.text) :]
         if passage.text.strip():
-            yield [passage]
+            yield passage
     if rest.strip():
-        yield [_whole(rest, split)]
+        yield TextPassage(rest)
 
 
-def _whole(text: str, split: Split) -> SplitPassage:
-    return SplitPassage(text, split([text])[0])
-
-
-def _finished_part(block: str, split: Split) -> SplitPassage:
+def _finished_part(block: str, split: Split) -> TextPassage:
     """The start of a block, up to a boundary that the text still to come cannot move."""
     earliest = len(block) - BATCH  # what is held back never outgrows a batch
     if paragraphs := _UP_TO_LAST_BLANK_LINE.match(block, earliest):
-        return _whole(block[: paragraphs.end()], split)
+        return TextPassage(block[: paragraphs.end()])
     # The last boundary was judged without the words after it, so two sentences wait.
     sentences = split([block])[0]
     for waiting in (2, 1):
         if len(sentences) > waiting and (cut := sentences[-waiting][0]) >= earliest:
-            return SplitPassage(block[:cut], sentences[:-waiting])
+            return TextPassage(block[:cut], sentences=sentences[:-waiting])
     words = _UP_TO_LAST_SPACE.match(block, earliest)
-    return _whole(block[: words.end()] if words else block, split)
+    return TextPassage(block[: words.end()] if words else block)

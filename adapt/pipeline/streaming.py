@@ -1,81 +1,101 @@
-"""Files of any size to CoNLL-U or trees, a batch at a time."""
+"""Files and folders of any size to sentences, CoNLL-U or trees: in order, on every core."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
+from typing import Any, cast
+
+import msgspec
+import numpy as np
 
 from adapt.corpora.conllu import FORM, UPOS, XPOS, Block
-from adapt.models.base import Parser, Splitter, Tagger
-from adapt.pipeline.passages import SplitPassage, open_input
-from adapt.text import tokenizer
-from adapt.text.upos import upos
+from adapt.models.base import Parser, Splitter, Tagger, by_sentence
+from adapt.pipeline.passages import Batch, TextPassage, read_batches, sentences_in
+from adapt.pipeline.writing import ConlluWriter, TaggedPassages
+from adapt.text.running import RunningText
+from adapt.text.typed import TypedSentences
+from adapt.text.upos import CLASSES, upos_typed
+from harvester.common.files import display_name
+from harvester.common.workers import on_threads
+from harvester.errors import InputError
+
+_RETAGGED = "# annotation = predicted tags; not gold"
+_ANNOTATION = re.compile(r"#\s*annotation\s*[=:]", re.IGNORECASE)
+_OF_SENTENCE = re.compile(r"#\s*(?:sent_id|text|newpar)\b")
 
 
-class ConlluWriter:
-    """Tags passages and lays them out, numbering sentences from one call to the next."""
+def split_file(path: Path, splitter: Splitter, jobs: int | None = None) -> Iterator[bytes]:
+    """Plain text as a sentence a line, and records as JSON lines with their sentences' spans."""
 
-    def __init__(self, tagger: Tagger) -> None:
-        self._tagger = tagger
-        self._sentences = 0
+    def lines(batch: Batch) -> bytes:
+        if isinstance(batch[0], Block):
+            raise InputError(
+                f"{display_name(path)} holds CoNLL-U, which is split already; give its text"
+            )
+        passages = cast(list[TextPassage], batch)
+        runs = groupby(passages, lambda passage: passage.place is None)
+        return b"".join(_sentence_lines(list(run), splitter) for _, run in runs)
 
-    def passages(self, passages: Sequence[SplitPassage]) -> str:
-        """A passage with an id, or from a line of JSON, is a document of its own."""
-        texts = [passage.sentence_texts() for passage in passages]
-        chunks = [tokenizer.chunks(text) for text in chain.from_iterable(texts)]
-        words = [list(chain.from_iterable(sentence)) for sentence in chunks]
-        rows = map(_rows, chunks, words, self._tagger.tag(words))
-        lines = []
-        for passage, sentences in zip(passages, texts, strict=True):
-            name = passage.line if passage.id in (None, "") else passage.id
-            if name is not None and sentences:
-                lines.append(f"# newdoc id = {' '.join(str(name).split())}\n")
-            prefix = "" if passage.line or name is None else "_".join(str(name).split()) + "-"
-            for text in sentences:
-                self._sentences += 1
-                lines += f"# sent_id = {prefix}{self._sentences}\n# text = {text}\n", next(rows)
-        return "".join(lines)
+    return on_threads(lines, read_batches(path, splitter.split), jobs)
 
 
-def _rows(chunks: list[tuple[str, ...]], words: list[str], tags: list[str]) -> str:
-    ends = ["_"] * len(words)
-    at = 0
-    for chunk in chunks:
-        if len(chunk) > 1:
-            ends[at : at + len(chunk) - 1] = ["SpaceAfter=No"] * (len(chunk) - 1)
-        at += len(chunk)
-    columns = enumerate(zip(words, upos(words, tags), tags, ends, strict=True), 1)
-    return (
-        "".join([f"{n}\t{w}\t_\t{u}\t{x}\t_\t_\t_\t_\t{end}\n" for n, (w, u, x, end) in columns])
-        + "\n"
+def _sentence_lines(passages: list[TextPassage], splitter: Splitter) -> bytes:
+    sentences = sentences_in(passages, splitter.split)
+    if passages[0].place is None:
+        return RunningText([passage.text for passage in passages], sentences).lines().encode()
+    return msgspec.json.Encoder().encode_lines(
+        {**({} if each.id is None else {"id": each.id}), "text": each.text, "sentences": spans}
+        for each, spans in zip(passages, sentences, strict=True)
     )
 
 
-def tag_file(path: Path, tagger: Tagger, splitter: Splitter) -> Iterator[str]:
+def tag_file(
+    path: Path, tagger: Tagger, splitter: Splitter, jobs: int | None = None
+) -> Iterator[bytes]:
     """CoNLL-U, a piece at a time."""
-    with open_input(path) as source:
-        if source.format == "conllu":
-            yield from (_retagged(batch, tagger) for batch in source.blocks())
-        else:
-            yield from map(ConlluWriter(tagger).passages, source.passages(splitter.split))
+
+    def tag(batch: Any) -> TaggedPassages | list[Block]:
+        if isinstance(batch[0], Block):
+            return _retagged(batch, tagger)
+        return TaggedPassages.of(batch, tagger, splitter)
+
+    writer, last_line = ConlluWriter(), None
+    for tagged in on_threads(tag, read_batches(path, splitter.split), jobs):
+        if isinstance(tagged, TaggedPassages):
+            yield writer.write(tagged)
+            continue
+        for block in tagged:
+            _mark(block, opens_file=last_line is None or block.line <= last_line)
+            last_line = block.line
+        yield "".join(map(Block.written, tagged)).encode()
 
 
-def _retagged(blocks: list[Block], tagger: Tagger) -> str:
+def _retagged(blocks: list[Block], tagger: Tagger) -> list[Block]:
     """With new XPOS and UPOS columns, and all else as it was."""
     sentences = [block.words for block in blocks]
-    forms = [[row[FORM] for row in rows] for rows in sentences]
-    for rows, words, tags in zip(sentences, forms, tagger.tag(forms), strict=True):
-        for row, universal, tag in zip(rows, upos(words, tags), tags, strict=True):
-            row[UPOS], row[XPOS] = universal, tag
-    return "".join("\n".join([*b.comments, *map("\t".join, b.rows), "\n"]) for b in blocks)
+    typed = TypedSentences.of([[row[FORM] for row in rows] for rows in sentences])
+    names, tags = tagger.tag_typed(typed)
+    classes = upos_typed(typed, names, tags).tolist()
+    for row, universal, tag in zip(chain(*sentences), classes, tags.tolist(), strict=True):
+        row[UPOS], row[XPOS] = CLASSES[universal], names[tag]
+    return blocks
+
+
+def _mark(block: Block, opens_file: bool) -> None:
+    """Says that the tags are a model's, wherever a comment may open a document."""
+    if opens_file or not all(map(_OF_SENTENCE.match, block.comments)):
+        block.comments[:] = [*(c for c in block.comments if not _ANNOTATION.match(c)), _RETAGGED]
 
 
 def parse_file(path: Path, parser: Parser, splitter: Splitter) -> Iterator[list[str]]:
-    with open_input(path) as source:
-        if source.format == "conllu":
-            for blocks in source.blocks():
-                yield parser.parse([[row[FORM] for row in block.words] for block in blocks])
-        else:
-            for passages in source.passages(splitter.split):
-                yield parser.parse(
-                    [tokenizer.words(t) for each in passages for t in each.sentence_texts()]
-                )
+    for batch in read_batches(path, splitter.split):
+        yield parser.parse(_words(batch, splitter))
+
+
+def _words(batch: Any, splitter: Splitter) -> Sequence[Sequence[str]]:
+    if isinstance(batch[0], Block):
+        return [[row[FORM] for row in block.words] for block in batch]
+    texts = [passage.text for passage in batch]
+    typed = RunningText(texts, sentences_in(batch, splitter.split)).words().typed
+    return by_sentence(np.array(typed.types, object)[typed.tokens], typed.bounds)

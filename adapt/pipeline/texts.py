@@ -1,18 +1,20 @@
 """From raw text to tagged sentences: the interface for Python users, the service and exports."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import cast
 
 import msgspec
+import numpy as np
 
-from adapt.models import DEFAULTS, load_model
+from adapt.models import default_model, load_model
 from adapt.models.base import Splitter, Tagger
-from adapt.pipeline.passages import SplitPassage
-from adapt.pipeline.streaming import ConlluWriter
-from adapt.text import tokenizer
-from adapt.text.documents import Span
-from adapt.text.upos import upos
+from adapt.pipeline.passages import TextPassage, in_batches
+from adapt.pipeline.writing import ConlluWriter, TaggedPassages
+from adapt.text.upos import CLASSES
+from harvester.common.workers import on_threads
 
 
 class Token(msgspec.Struct, frozen=True, gc=False):
@@ -35,7 +37,8 @@ class TaggedSentence(msgspec.Struct, frozen=True, gc=False):
 class Pipeline:
     """Splits, tokenizes and tags text. Threads may share one.
 
-    Each model is an object, a folder, or by default the shipped one.
+    Each model is an object, a folder, or by default the shipped one. Much text is spread over
+    `jobs` threads, by default one for each core.
 
     >>> [(token.text, token.xpos) for token in Pipeline().tag("It works.")[0].tokens]
     [('It', 'PRP'), ('works', 'VBZ'), ('.', '.')]
@@ -45,12 +48,14 @@ class Pipeline:
         self,
         tagger: Tagger | str | Path | None = None,
         splitter: Splitter | str | Path | None = None,
+        *,
+        jobs: int | None = None,
     ) -> None:
         if not isinstance(tagger, Tagger):
             tagger = cast(Tagger, load_model(tagger or DEFAULTS["tagger"], "tagger"))
         if not isinstance(splitter, Splitter):
             splitter = cast(Splitter, load_model(splitter or DEFAULTS["splitter"], "splitter"))
-        self.tagger, self.splitter = tagger, splitter
+        self.tagger, self.splitter, self.jobs = tagger, splitter, jobs
 
     def split(self, text: str) -> list[str]:
         """The text's sentences."""
@@ -64,21 +69,33 @@ class Pipeline:
         """`tag` for many texts at once, which is faster."""
         if isinstance(texts, str):
             raise TypeError("tag_texts takes a list of texts; for one text, call tag")
-        pairs = list(zip(texts, self.splitter.split(texts), strict=True))
-        words = [tokenizer.words(text[start:end]) for text, spans in pairs for start, end in spans]
-        tagged = zip(words, self.tagger.tag(words), strict=True)
-        return [[_sentence(text, span, *next(tagged)) for span in spans] for text, spans in pairs]
+        batches = self.tag_passages(map(TextPassage, texts))
+        return [sentences for tagged in batches for sentences in _as_objects(tagged)]
 
     def conllu(self, text: str, document_id: str | None = None) -> str:
         """The text in CoNLL-U, as a document of its own if it has an id."""
-        passage = SplitPassage(text, self.splitter.split([text])[0], id=document_id)
-        return ConlluWriter(self.tagger).passages([passage])
+        [tagged] = self.tag_passages([TextPassage(text, document_id)])
+        return ConlluWriter().write(tagged).decode("utf-8", "surrogatepass")
+
+    def tag_passages(self, passages: Iterable[TextPassage]) -> Iterator[TaggedPassages]:
+        """The work behind the other methods, left as arrays."""
+        tag = partial(TaggedPassages.of, tagger=self.tagger, splitter=self.splitter)
+        return on_threads(tag, in_batches(passages, lambda each: len(each.text)), self.jobs)
 
 
-def _sentence(text: str, span: Span, words: list[str], tags: list[str]) -> TaggedSentence:
-    start, end = span
-    tokens, at = [], start
-    for word, xpos, universal in zip(words, tags, upos(words, tags), strict=True):
-        at = text.index(word, at)
-        tokens.append(Token(word, at, at := at + len(word), xpos, universal))
-    return TaggedSentence(text[start:end], start, end, tokens)
+def _as_objects(tagged: TaggedPassages) -> Iterator[list[TaggedSentence]]:
+    typed, starts, ends = tagged.words
+    columns = (
+        np.array(typed.types, object)[typed.tokens],
+        starts,
+        ends,
+        np.array(tagged.names, object)[tagged.tags],
+        np.array(CLASSES, object)[tagged.classes],
+    )
+    tokens = list(map(Token, *(column.tolist() for column in columns)))
+    sentences = (tokens[first:last] for first, last in pairwise(typed.bounds.tolist()))
+    for passage, spans in zip(tagged.passages, tagged.sentences, strict=True):
+        yield [
+            TaggedSentence(passage.text[start:end], start, end, its_tokens)
+            for (start, end), its_tokens in zip(spans, islice(sentences, len(spans)), strict=True)
+        ]

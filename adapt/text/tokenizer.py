@@ -11,6 +11,8 @@ import regex
 
 from adapt.text.documents import Span
 
+CLOSING = "\n"  # follows a chunk whose full stop is the last character of its sentence
+
 # Those that are also ordinary words ("no", "sat", "may") are left out.
 _ABBREVIATIONS = """
     mr mrs ms dr drs prof rev hon gen col lt sgt capt maj gov sen rep pres st sts mt ft jr sr
@@ -58,10 +60,10 @@ _TOKEN = regex.compile(
     | (?:\d{{1,3}}[-/]){{0,2}} \d{{3}}-\d{{4}}\b | \d-\d{{4}}\b | \d{{5}}-\d{{4}}\b
     | \d{{1,4}} (?:/\d{{1,4}}){{1,2}}\b | \d{{1,4}}-(?:\d\d?|[a-z]{{3}})-\d{{2,4}}\b
     | \d++ (?:[.,:]\d++)+ | (?<![\w.])\.\d+ | \d++['’]s\b | (?<!\w)['’](?:\d\ds?|em|til)\b
-    | (?<=\w) (?: n['’`´]t | ['’`´](?:s|m|d|ll|re|ve) ) \b
+    | (?<=\w) (?: n['’]t | ['’](?:s|m|d|ll|re|ve) ) \b
     | (?-i:[A-Z]{{1,3}}&[A-Z]{{1,3}})\b
     | (?: (?<![\w-]) (?:{_any_of(_PREFIXES)}) -(?=\w) )?
-        [\p{{L}}\p{{N}}] (?: (?!n['’`´]t\b) [\p{{L}}\p{{N}}\p{{M}}\p{{Cf}}]
+        [\p{{L}}\p{{N}}] (?: (?!n['’]t\b) [\p{{L}}\p{{N}}\p{{M}}\p{{Cf}}]
                            | _(?=[^\W_]) | (?<=\b\p{{L}}\p{{L}}?)\*{{1,3}}(?=\p{{L}})
                            | ['’](?!(?:s|m|d|ll|re|ve)\b)(?=\p{{L}}) )*+
     | (?:\.\.++|…++) | [.!?]+ | '' | ’’ | ‘’ | `` | [-=]+>+ | ([-*_=+~<>$\#,/–—])\1*
@@ -69,11 +71,18 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )
+# What keyboards give for an apostrophe: between letters, these are cut as one would be.
+_LIKE_APOSTROPHE = regex.compile(r"(?<=\w)[`´‘ʼ′＇](?=\p{L})")
 _CUTS = {word.replace("|", ""): [*map(len, word.split("|"))] for word in _FUSED.split()}
 
 
 def _cut(chunk: str) -> tuple[str, ...]:
-    tokens = [chunk] if chunk.isalpha() else [match[0] for match in _TOKEN.finditer(chunk)]
+    if chunk.endswith(CLOSING):
+        # The full stop of a closing "etc." belongs to the sentence.
+        *others, last = tokens_of(chunk[:-1])
+        return (*others, last[:-1], ".") if last[0].isalpha() else (*others, last)
+    plain = chunk if chunk.isascii() and "`" not in chunk else _LIKE_APOSTROPHE.sub("'", chunk)
+    tokens = [chunk] if plain.isalpha() else [chunk[slice(*m.span())] for m in _TOKEN.finditer(plain)]
     pieces = []
     for token in tokens:
         start = 0
@@ -98,16 +107,7 @@ class _Memory(dict[str, tuple[str, ...]]):
         return tokens
 
 
-_tokens_of = _Memory().__getitem__
-
-
-def chunks(sentence: str) -> list[tuple[str, ...]]:
-    """The tokens of each run of non-space characters: a space follows the last of each only."""
-    found = [*map(_tokens_of, sentence.split())]
-    # The full stop of a closing "etc." belongs to the sentence.
-    if found and (last := found[-1][-1])[-1] == "." and last[0].isalpha():
-        found[-1] = (*found[-1][:-1], last[:-1], ".")
-    return found
+tokens_of = _Memory().__getitem__
 
 
 def words(sentence: str) -> list[str]:
@@ -116,7 +116,10 @@ def words(sentence: str) -> list[str]:
     >>> words("I dont know [21M].")
     ['I', 'do', 'nt', 'know', '[', '21M', ']', '.']
     """
-    return list(chain.from_iterable(chunks(sentence)))
+    chunks = sentence.split()
+    if chunks and chunks[-1].endswith("."):
+        chunks[-1] += CLOSING
+    return list(chain.from_iterable(map(tokens_of, chunks)))
 
 
 def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Span]:

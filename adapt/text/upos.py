@@ -4,12 +4,17 @@ Most follow from the tag. Penn does not tell auxiliaries from verbs, or subordin
 prepositions, so those take the word and a look at its neighbours.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
-Tags = Sequence[str]
-Rule = Callable[[Sequence[str], Tags, int], str]
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
 
-_CLASSES = {
+from adapt.text.typed import TypedSentences
+
+_TAGS_OF = {
     "ADJ": "JJ JJR JJS",
     "ADP": "IN RP",
     "ADV": "RB RBR RBS WRB",
@@ -28,124 +33,145 @@ _CLASSES = {
     "VERB": "VB VBD VBG VBN VBP VBZ",
     "X": "",
 }
-# A tagger trained on universal tags gives those, and they stand.
-_BY_TAG = {tag: name for name, tags in _CLASSES.items() for tag in (name, *tags.split())}
+CLASSES = tuple(_TAGS_OF)
+# An answer is the number of a class or, after those, of a rule.
+_ADP, _AUX, _DET, _PART, _PRON, _SCONJ, _SYM, _NOUN, _VERB, _X = map(
+    CLASSES.index, ("ADP", "AUX", "DET", "PART", "PRON", "SCONJ", "SYM", "NOUN", "VERB", "X")
+)
+_BE, _HAVE, _DO, _GET, _DEMONSTRATIVE, _BECAUSE, _PREPOSITION, _EITHER = range(_X + 1, _X + 9)
 
-_VERBS = frozenset(_CLASSES["VERB"].split())
-_FINITE = frozenset(["VBD", "VBP", "VBZ", "MD"])
-_MODIFIERS = frozenset(["JJ", "JJR", "JJS", "CD", "HYPH", "``"])
-_NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS"])
-_NOUN_PHRASE = _NOUNS | _MODIFIERS | {"DT", "PDT", "PRP", "PRP$", "POS", "EX"}
-_ADVERBS = frozenset(["RB", "RBR"])
-_SUBJECTS = frozenset(["i", "he", "she", "we", "they"])
+# A tagger trained on universal tags gives those, and they stand.
+_BY_TAG = {tag: n for n, name in enumerate(CLASSES) for tag in (name, *_TAGS_OF[name].split())}
+_BY_TAG["IN"] = _PREPOSITION
+_BY_WORD = (
+    (_TAGS_OF["VERB"], "be am is are was were been being 'm 's 're m s re r ai", _BE),
+    (_TAGS_OF["VERB"], "have has had having", _HAVE),
+    (_TAGS_OF["VERB"], "'ve ve 'd", _AUX),
+    ("VB VBD VBP VBZ", "do does did", _DO),
+    (_TAGS_OF["VERB"], "get gets got getting gotten", _GET),
+    ("DT WDT", "this that these those", _DEMONSTRATIVE),
+    ("WDT", "that", _PRON),
+    ("WDT", "what whatever which", _DEMONSTRATIVE),
+    ("RB", "not n't nt", _PART),
+    ("NN", "something anything nothing everything someone anyone everyone noone none", _PRON),
+    ("NN", "somebody anybody nobody everybody", _PRON),
+    ("NN", "% #", _SYM),
+    (",", "/", _SYM),
+    ("NFP", ":) :-) :( :-( ;) ;-) :d :p :/ =) <3", _SYM),
+    ("FW", "etc etc. ect", _NOUN),
+    ("IN", "that if whether while although though unless so whereas once cause cuz b/c bc", _SCONJ),
+    ("IN", "because", _BECAUSE),
+    ("IN", "as after before since until till like", _EITHER),
+)
+
+# The rules ask of a token which of these it has: a bit for each of some tags, and some words.
+_CUE_TAGS = "VB VBD VBG VBN VBP VBZ MD JJ JJR JJS CD HYPH `` NN NNS NNP NNPS DT PDT PRP PRP$ POS"
+_CUE_TAGS += " EX RB RBR WDT IN"
+_NEGATION, _SUBJECT, _OF = 2**32, 2**33, 2**34
+_CUE_WORDS = {"not n't nt": _NEGATION, "i he she we they": _SUBJECT, "of": _OF}
+
+
+def _any_of(tags: str) -> int:
+    return sum(2**bit for bit, tag in enumerate(_CUE_TAGS.split()) if tag in tags.split())
+
+
+_VERBS, _FINITE, _ADVERBS = map(_any_of, (_TAGS_OF["VERB"], "VBD VBP VBZ MD", "RB RBR"))
+_NOUNS, _MODIFIERS = map(_any_of, ("NN NNS NNP NNPS", "JJ JJR JJS CD HYPH ``"))
+_NOUN_PHRASE = _NOUNS | _MODIFIERS | _any_of("DT PDT PRP PRP$ POS EX")
+_BEFORE_VERB = _NOUNS | _any_of("PRP RB WDT")
+_PAST, _BARE, _VBN, _VBG, _EX, _IN, _PRP = map(
+    _any_of, ("VBN VBD", "VB VBP", "VBN", "VBG", "EX", "IN", "PRP")
+)
 _REACH = 8  # tokens; keeps the time linear on any input
 
-
-def _next_tag(tags: Tags, at: int, skipping: frozenset[str]) -> str:
-    for tag in tags[at + 1 : at + _REACH]:
-        if tag not in skipping:
-            return tag
-    return ""
-
-
-def _verb_after(tags: Tags, at: int) -> str:
-    """The tag that follows, past adverbs and, in a question, past the subject."""
-    before = tags[at - 1] if at else ""
-    inverted = tags[at] in _FINITE and before not in {"PRP", "RB", "WDT", *_NOUNS}
-    return _next_tag(tags, at, _ADVERBS | _NOUN_PHRASE if inverted else _ADVERBS)
+_LISTED = sorted({*" ".join([*(row[1] for row in _BY_WORD), *_CUE_WORDS]).split()})
+# Every other word has the number 0.
+_NUMBERS = {
+    word.replace("'", apostrophe): number
+    for number, word in enumerate(_LISTED, 1)
+    for apostrophe in "'’`´‘ʼ′＇"
+}
+_WORD_CUES = np.zeros(len(_LISTED) + 1, np.int64)
+for _words, _cue in _CUE_WORDS.items():
+    _WORD_CUES[[_NUMBERS[word] for word in _words.split()]] = _cue
 
 
-def _be(words: Sequence[str], tags: Tags, at: int) -> str:
-    existential = "EX" in tags[max(at - 3, 0) : at + 2]
-    return "VERB" if existential else "AUX"
+def upos_typed(batch: TypedSentences, names: Sequence[str], tags: NDArray) -> NDArray:
+    """For every token, the number in `CLASSES` of its class. `tags` are numbers in `names`."""
+    answers, tag_cues = _tables(tuple(names))
+    listed = np.array([_NUMBERS.get(word.lower(), 0) for word in batch.types], int)[batch.tokens]
+    classes = answers[tags, listed]
+    _apply_rules(classes, tag_cues[tags] | _WORD_CUES[listed], batch.bounds)
+    return classes
 
 
-def _have(words: Sequence[str], tags: Tags, at: int) -> str:
-    return "AUX" if _verb_after(tags, at) in ("VBN", "VBD") else "VERB"
-
-
-def _do(words: Sequence[str], tags: Tags, at: int) -> str:
-    negated = at + 1 < len(words) and _plain(words[at + 1]) in ("not", "n't", "nt")
-    return "AUX" if negated or _verb_after(tags, at) in ("VB", "VBP") else "VERB"
-
-
-def _get(words: Sequence[str], tags: Tags, at: int) -> str:
-    return "AUX" if _next_tag(tags, at, _ADVERBS) == "VBN" else "VERB"
-
-
-def _demonstrative(words: Sequence[str], tags: Tags, at: int) -> str:
-    after = _next_tag(tags, at, _ADVERBS)
-    return "DET" if after in _NOUNS or after in _MODIFIERS else "PRON"
-
-
-def _preposition(words: Sequence[str], tags: Tags, at: int) -> str:
-    return "SCONJ" if _next_tag(tags, at, _ADVERBS) == "VBG" else "ADP"
-
-
-def _preposition_or_subordinator(words: Sequence[str], tags: Tags, at: int) -> str:
-    after = _next_tag(tags, at, _ADVERBS)
-    clause = (
-        after in _VERBS
-        or after == "IN"
-        or (after == "PRP" and words[at + 1].lower() in _SUBJECTS)
-        or _next_tag(tags, at, _ADVERBS | _NOUN_PHRASE) in _FINITE
-    )
-    return "SCONJ" if clause else "ADP"
-
-
-def _because(words: Sequence[str], tags: Tags, at: int) -> str:
-    return "ADP" if at + 1 < len(words) and words[at + 1].lower() == "of" else "SCONJ"
-
-
-def _table(*rows: tuple[str, str, str | Rule]) -> dict[str, dict[str, str | Rule]]:
-    table: dict[str, dict[str, str | Rule]] = {}
-    for tags, words, answer in rows:
-        for tag in tags.split():
-            table.setdefault(tag, {}).update(dict.fromkeys(words.split(), answer))
-    return table
-
-
-_BY_WORD = _table(
-    (_CLASSES["VERB"], "be am is are was were been being 'm 's 're m s re r ai", _be),
-    (_CLASSES["VERB"], "have has had having", _have),
-    (_CLASSES["VERB"], "'ve ve 'd", "AUX"),
-    ("VB VBD VBP VBZ", "do does did", _do),
-    (_CLASSES["VERB"], "get gets got getting gotten", _get),
-    ("DT WDT", "this that these those", _demonstrative),
-    ("WDT", "that", "PRON"),
-    ("WDT", "what whatever which", _demonstrative),
-    ("RB", "not n't nt", "PART"),
-    ("NN", "something anything nothing everything someone anyone everyone noone none", "PRON"),
-    ("NN", "somebody anybody nobody everybody", "PRON"),
-    ("NN", "% #", "SYM"),
-    (",", "/", "SYM"),
-    ("NFP", ":) :-) :( :-( ;) ;-) :d :p :/ =) <3", "SYM"),
-    ("FW", "etc etc. ect", "NOUN"),
-    (
-        "IN",
-        "that if whether while although though unless so whereas once cause cuz b/c bc",
-        "SCONJ",
-    ),
-    ("IN", "because", _because),
-    ("IN", "as after before since until till like", _preposition_or_subordinator),
-)
-_OTHERWISE: dict[str, str | Rule] = {**_BY_TAG, "IN": _preposition}
-
-
-def _plain(word: str) -> str:
-    return word.lower().replace("’", "'")
-
-
-def upos(words: Sequence[str], tags: Tags) -> list[str]:
+def upos(words: Sequence[str], tags: Sequence[str]) -> list[str]:
     """The class of every word of a sentence; `X` for a tag that is not Penn's.
 
     >>> upos("I have left as I have work".split(), "PRP VBP VBN IN PRP VBP NN".split())
     ['PRON', 'AUX', 'VERB', 'SCONJ', 'PRON', 'VERB', 'NOUN']
     """
-    classes = []
-    for at, tag in enumerate(tags):
-        answer = _OTHERWISE.get(tag, "X")
-        if tag in _BY_WORD:
-            answer = _BY_WORD[tag].get(_plain(words[at]), answer)
-        classes.append(answer if isinstance(answer, str) else answer(words, tags, at))
-    return classes
+    numbers = np.array([_PENN.get(tag, 0) for tag in tags], int)
+    return [CLASSES[n] for n in upos_typed(TypedSentences.of([words]), _PENN_NAMES, numbers)]
+
+
+_PENN_NAMES = ("", *_BY_TAG)
+_PENN = {name: number for number, name in enumerate(_PENN_NAMES)}
+
+
+@lru_cache(maxsize=16)
+def _tables(names: tuple[str, ...]) -> tuple[NDArray, NDArray]:
+    """The answer for each tag and listed word, and each tag's cues."""
+    answers = np.empty((len(names), len(_LISTED) + 1), np.int8)
+    for row, name in zip(answers, names, strict=True):
+        row[:] = _BY_TAG.get(name, _X)
+        for tags, words, answer in _BY_WORD:
+            if name in tags.split():
+                row[[_NUMBERS[word] for word in words.split()]] = answer
+    return answers, np.array([*map(_any_of, names)], np.int64)
+
+
+@njit(nogil=True, cache=True)
+def _apply_rules(classes: NDArray, cues: NDArray, bounds: NDArray) -> None:
+    for sentence in range(len(bounds) - 1):
+        start, end = bounds[sentence], bounds[sentence + 1]
+        for at in range(start, end):
+            if classes[at] > _X:
+                classes[at] = _by_rule(classes[at], cues[start:end], at - start)
+
+
+@njit(nogil=True)
+def _by_rule(rule: int, cues: NDArray, at: int) -> int:
+    following = cues[at + 1] if at + 1 < len(cues) else 0
+    after = _next(cues, at, _ADVERBS)
+    after_subject = _next(cues, at, _ADVERBS | _NOUN_PHRASE)
+    # In a question, the subject stands between the auxiliary and its verb.
+    inverted = cues[at] & _FINITE and not (at and cues[at - 1] & _BEFORE_VERB)
+    verb = after_subject if inverted else after
+    if rule == _BE:
+        for near in cues[max(at - 3, 0) : at + 2]:
+            if near & _EX:
+                return _VERB
+        return _AUX
+    if rule == _HAVE:
+        return _AUX if verb & _PAST else _VERB
+    if rule == _DO:
+        return _AUX if following & _NEGATION or verb & _BARE else _VERB
+    if rule == _GET:
+        return _AUX if after & _VBN else _VERB
+    if rule == _DEMONSTRATIVE:
+        return _DET if after & (_NOUNS | _MODIFIERS) else _PRON
+    if rule == _BECAUSE:
+        return _ADP if following & _OF else _SCONJ
+    if rule == _PREPOSITION:
+        return _SCONJ if after & _VBG else _ADP
+    subject = after & _PRP and following & _SUBJECT
+    return _SCONJ if after & (_VERBS | _IN) or subject or after_subject & _FINITE else _ADP
+
+
+@njit(nogil=True)
+def _next(cues: NDArray, at: int, skipping: int) -> Any:
+    for cue in cues[at + 1 : at + _REACH]:
+        if not cue & skipping:
+            return cue
+    return 0

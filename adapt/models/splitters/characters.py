@@ -18,10 +18,6 @@ _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Emoji_Component}--\p{ASCII
 _DESCRIBED = np.zeros(0x110000, np.uint32)
 
 
-def code_points(text: str) -> NDArray:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-
-
 def describe(codes: NDArray) -> NDArray:
     """For each character, its kind in the low bits and its plain lower-case form above them."""
     described = _DESCRIBED.take(codes)

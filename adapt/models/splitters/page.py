@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from adapt.models.splitters import characters
 from adapt.text.documents import Document, Span
+from adapt.text.running import code_points
 
 BREAK = "\n\n"
 _PAGE_SIZE = 2**17  # characters
@@ -27,7 +28,7 @@ class JoinedTexts:
     def __init__(self, texts: Sequence[str]) -> None:
         text = BREAK.join(["", *texts, ""]).replace("\r\n", " \n").replace("\r", "\n")
         self.text = _EMPTY_LINE.sub(lambda line: "\n" * len(line[0]), text)
-        self.codes = characters.code_points(self.text)
+        self.codes = code_points(self.text)
         self.characters = characters.describe(self.codes)
         self.starts = np.array([*accumulate((len(t) + len(BREAK) for t in texts), initial=2)])
 
