@@ -18,7 +18,8 @@ def parse(
     file: Annotated[
         Path,
         typer.Argument(
-            help="Plain text, JSON lines (.jsonl) with `text`, or .conllu; - is standard input."
+            help="Plain text, records with `text` (JSON lines, CSV, Parquet), CoNLL-U, or a folder "
+            "of those; - is standard input."
         ),
     ],
     model: Annotated[

@@ -6,6 +6,7 @@ from typing import Annotated, cast
 
 import typer
 
+from adapt.commands.options import JobsOption, choose_model
 from adapt.models.base import Splitter, Tagger
 from harvester.common.console import DEFAULT_WORKSPACE, WorkspaceOption
 
@@ -17,34 +18,35 @@ def tag(
     file: Annotated[
         Path,
         typer.Argument(
-            help="Plain text, JSON lines (.jsonl) with `text`, or CoNLL-U; - is standard input."
+            help="Plain text, records with `text` (JSON lines, CSV, Parquet), CoNLL-U, or a folder "
+            "of those; - is standard input."
         ),
     ],
     model: Annotated[
         str | None,
-        typer.Option("--model", metavar="MODEL", help="A tagger's folder, not the shipped one."),
+        typer.Option("--model", metavar="MODEL", help="A tagger's name or folder."),
     ] = None,
     splitter: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="A splitter's folder, not the shipped one.")
+        str | None, typer.Option(metavar="MODEL", help="A splitter's name or folder.")
     ] = None,
     group: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Use the tagger and the splitter that serve this group."),
     ] = None,
+    jobs: JobsOption = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Tag text with parts of speech, as CoNLL-U.
 
     Text is split into sentences and words first. CoNLL-U keeps its words and all else, and gets
-    new XPOS (Penn) and UPOS (Universal Dependencies) columns.
+    new XPOS (Penn) and UPOS (Universal Dependencies) columns. Each document is marked as predicted.
 
     Example: harvest tag posts.jsonl > posts.conllu
     """
-    from adapt.commands.options import choose_model
     from adapt.pipeline import streaming
 
     tagger = cast(Tagger, choose_model("tagger", model, group, workspace))
     chosen = choose_model("splitter", splitter, None if splitter else group, workspace)
-    for piece in streaming.tag_file(file, tagger, cast(Splitter, chosen)):
-        sys.stdout.buffer.write(piece.encode())
+    for piece in streaming.tag_file(file, tagger, cast(Splitter, chosen), jobs):
+        sys.stdout.buffer.write(piece)
     sys.stdout.buffer.flush()

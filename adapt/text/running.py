@@ -70,7 +70,7 @@ class RunningText:
         return RunningWords(typed, origins + offsets[at], origins + offsets[at + 1])
 
 
-@njit(inline="always")
+@njit(forceinline=True)
 def _is_space(code: int) -> Any:
     return code < len(_IS_SPACE) and _IS_SPACE[code]
 
@@ -111,7 +111,10 @@ def _chunks(codes: NDArray, spans: NDArray, mix: np.uint64) -> tuple[NDArray, ..
             # It is copied as if it were new, and the copy is kept only if it is.
             places[count], first, total = at, np.int64(firsts[known]), np.uint64(0)
             last = first
-            while at < end and not _is_space(code := codes[np.uint64(at)]):
+            while at < end:
+                code = codes[np.uint64(at)]
+                if _is_space(code):
+                    break
                 distinct[np.uint64(last)], total = code, (total + code + np.uint64(1)) * mix
                 at, last = at + 1, last + 1
             if at == end and codes[at - 1] == _DOT:
@@ -128,7 +131,7 @@ def _chunks(codes: NDArray, spans: NDArray, mix: np.uint64) -> tuple[NDArray, ..
     return kinds[:count], places[:count], bounds, distinct[: firsts[known]]
 
 
-@njit(inline="always")
+@njit(forceinline=True)
 def _same(distinct: NDArray, earlier: int, first: int, last: int) -> bool:
     at = 0
     while first + at < last and distinct[np.uint64(earlier + at)] == distinct[np.uint64(first + at)]:

@@ -1,6 +1,5 @@
 """An export in any format, with predicted tags for CoNLL-U: for the command and for jobs alike."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,8 +11,6 @@ from harvester.workspace import Workspace
 
 __all__ = ["ExportSettings", "export"]
 
-_NEW_DOCUMENT = re.compile(r"^# newdoc id = (\S+)\n", re.MULTILINE)
-_TOKEN = re.compile(r"^(\d+\t([^\t]+)\t.*\t)(.*)$", re.MULTILINE)
 _ABOUT_AUTHOR = ("author", "subreddit", "month", "age", "birth_year", "gender")
 
 
@@ -38,29 +35,28 @@ def export(
 
 
 def _annotator(tagger: str, splitter: str) -> Annotator:
-    from adapt.pipeline.passages import SplitPassage
-    from adapt.pipeline.streaming import ConlluWriter
+    from adapt.pipeline.passages import TextPassage
     from adapt.pipeline.texts import Pipeline
+    from adapt.pipeline.writing import ConlluWriter
 
     pipeline = Pipeline(tagger, splitter)
-    writer = ConlluWriter(pipeline.tagger)
+    writer = ConlluWriter()
     models: dict[str, object] = {
         model.task: {"name": Path(name).name, "kind": model.kind}
         for name, model in ((tagger, pipeline.tagger), (splitter, pipeline.splitter))
     }
 
     def conllu(posts: Sequence[Post]) -> str:
-        texts = [f"{post.title}\n\n{post.text}" for post in posts]
-        split = zip(posts, texts, pipeline.splitter.split(texts), strict=True)
-        tagged = writer.passages(
-            [SplitPassage(text, spans, id=post.id) for post, text, spans in split]
+        passages = (
+            TextPassage(
+                f"{post.title}\n\n{post.text}",
+                post.id,
+                comments=_comments(post),
+                notes=_notes(post),
+            )
+            for post in posts
         )
-        by_id = {post.id: post for post in posts}
-        before, *parts = _NEW_DOCUMENT.split(tagged)
-        return before + "".join(
-            f"# newdoc id = {name}\n{_comments(by_id[name])}{_marked(by_id[name], sentences)}"
-            for name, sentences in zip(parts[::2], parts[1::2], strict=True)
-        )
+        return b"".join(map(writer.write, pipeline.tag_passages(passages))).decode()
 
     return Annotator(conllu, models)
 
@@ -71,30 +67,14 @@ def _comments(post: Post) -> str:
     lines += [
         f"# is_update = {'yes' if post.is_update else 'no'}\n",
         f"# surrogates = {'unknown' if post.surrogates is None else len(post.surrogates)}\n",
-        "# annotation = predicted sentences, tokens and tags; not gold\n",
     ]
     return "".join(lines)
 
 
-def _marked(post: Post, sentences: str) -> str:
-    """Says in the last column of each token that overlaps a surrogate what kind that is."""
-    if not post.surrogates:
-        return sentences
-    text, shifts = f"{post.title}\n\n{post.text}", {"title": 0, "text": len(post.title) + 2}
-    kinds = {
-        place + shifts[mark.field]: mark.kind
-        for mark in post.surrogates
-        for place in range(mark.start, mark.end)
-    }
-    end = 0
-
-    def mark(row: re.Match[str]) -> str:
-        nonlocal end
-        head, word, misc = row.groups()
-        if (start := text.find(word, end)) < 0:
-            return row[0]
-        end = start + len(word)
-        kind = next(filter(None, map(kinds.get, range(start, end))), None)
-        return f"{head}{'' if misc == '_' else f'{misc}|'}Surrogate={kind}" if kind else row[0]
-
-    return _TOKEN.sub(mark, sentences)
+def _notes(post: Post) -> list[tuple[int, int, str]]:
+    """Has the last column of each token that overlaps a surrogate say what kind that is."""
+    shifts = {"title": 0, "text": len(post.title) + 2}
+    return [
+        (mark.start + shifts[mark.field], mark.end + shifts[mark.field], f"Surrogate={mark.kind}")
+        for mark in post.surrogates or ()
+    ]
