@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
-from adapt.models.splitters import characters
+from adapt.models.splitters.characters import KIND, NEWLINE, SPACE, describe
 from adapt.text.documents import Document, Span
 from adapt.text.running import code_points
 
@@ -26,10 +27,12 @@ class JoinedTexts:
     """
 
     def __init__(self, texts: Sequence[str]) -> None:
-        text = BREAK.join(["", *texts, ""]).replace("\r\n", " \n").replace("\r", "\n")
+        text = BREAK.join(["", *texts, ""])
+        if "\r" in text:
+            text = text.replace("\r\n", " \n").replace("\r", "\n")
         self.text = _EMPTY_LINE.sub(lambda line: "\n" * len(line[0]), text)
         self.codes = code_points(self.text)
-        self.characters = characters.describe(self.codes)
+        self.characters = describe(self.codes)
         self.starts = np.array([*accumulate((len(t) + len(BREAK) for t in texts), initial=2)])
 
     def __len__(self) -> int:
@@ -37,13 +40,7 @@ class JoinedTexts:
 
     def sentences(self, cuts: NDArray) -> list[list[Span]]:
         """The trimmed spans that the cuts and the paragraph breaks leave in each text."""
-        kinds = (self.characters & characters.KIND).astype(np.uint8)
-        newlines = np.flatnonzero(kinds == characters.NEWLINE)
-        breaks = newlines[:-1][newlines[1:] - newlines[:-1] == 1]
-        solid = np.flatnonzero(kinds > characters.SPACE)
-        edges = np.sort(solid.searchsorted(np.concatenate([cuts, breaks])))
-        filled = edges[1:] > edges[:-1]
-        starts, ends = solid[edges[:-1][filled]], solid[edges[1:][filled] - 1] + 1
+        starts, ends = _trimmed(self.characters, np.sort(cuts).astype(np.int64, copy=False))
         origins = self.starts[self.starts.searchsorted(starts, "right") - 1]
         spans = [*zip((starts - origins).tolist(), (ends - origins).tolist(), strict=True)]
         return [spans[a:b] for a, b in pairwise(starts.searchsorted(self.starts).tolist())]
@@ -56,6 +53,27 @@ class JoinedTexts:
                 inside[origin + sentence.start + 1 : origin + sentence.end + 1] = True
                 final[origin + sentence.end] = True
         return inside[cuts], final[cuts]
+
+
+@njit(nogil=True, cache=True)
+def _trimmed(text: NDArray, cuts: NDArray) -> NDArray:
+    """The starts and the ends of what lies between cuts and blank lines, less white space."""
+    spans = np.empty((2, len(cuts) + len(text) // 3 + 1), np.int64)
+    count = at = cut = 0
+    while True:
+        while at < len(text) and text[at] & KIND <= SPACE:
+            at += 1
+        if at == len(text):
+            return spans[:, :count]
+        while cut < len(cuts) and cuts[cut] <= at:
+            cut += 1
+        start, limit = at, cuts[cut] if cut < len(cuts) else len(text)
+        while at < limit and (text[np.uint64(at)] & KIND != NEWLINE or text[at + 1] != text[at]):
+            at += 1
+        end = at
+        while text[end - 1] & KIND <= SPACE:
+            end -= 1
+        spans[0, count], spans[1, count], count = start, end, count + 1
 
 
 def pages(texts: Sequence[str]) -> Iterator[JoinedTexts]:

@@ -93,20 +93,19 @@ def word_hash(word: str) -> int:
 _SUBJECT_WORDS = tuple(map(word_hash, _SUBJECTS.split()))
 
 
-def find_pieces(characters: NDArray) -> NDArray:
-    """A record of `TRAITS` for each piece of a page."""
-    # Room for the most pieces there could be. Memory that is never written costs nothing.
-    room = np.empty(len(characters), _PIECE)
-    return room[: _fill(characters, room)]
-
-
 @njit(nogil=True, cache=True)
-def _fill(text: NDArray, pieces: NDArray) -> int:
+def find_pieces(text: NDArray) -> NDArray:
+    """A record of `TRAITS` for each piece of a page, given its described characters."""
+    most = 0
+    for at in range(len(text)):
+        kind = _at(text, at) & KIND
+        most += (kind <= SPACE) | (kind == STOP) | (kind == EMOJI)
+    pieces = np.empty(most, _PIECE)
     count = at = line = paragraph = bracketed = quoted = 0
     while at < len(text):
         start, newlines = at, 0
-        while at < len(text) and text[at] & KIND <= SPACE:
-            if text[at] & KIND == NEWLINE:
+        while at < len(text) and _at(text, at) & KIND <= SPACE:
+            if _at(text, at) & KIND == NEWLINE:
                 newlines, line = newlines + 1, at + 1
             at += 1
         if count:
@@ -119,25 +118,25 @@ def _fill(text: NDArray, pieces: NDArray) -> int:
             piece, start, at = pieces[count], at, _piece_end(text, at)
             _spell(text, start, at, piece)
             for inside in range(start, at if piece.lead or piece.trail else start):
-                plain = text[inside] >> KIND_BITS
+                plain = _at(text, inside) >> KIND_BITS
                 if plain in (_OPENING, _CLOSING):
                     bracketed = plain == _OPENING and piece.length > 0
                 elif plain == _QUOTE:
-                    quoted = inside < at - 1 and text[inside + 1] & KIND >= DIGIT
+                    quoted = inside < at - 1 and _at(text, inside + 1) & KIND >= DIGIT
             piece.start, piece.end, piece.line, piece.open = start, at, line, bracketed + 2 * quoted
             count += 1
-    return count
+    return pieces[:count]
 
 
-@njit(nogil=True)
+@njit(forceinline=True)
 def _piece_end(text: NDArray, start: int) -> int:
     """Stops early before a letter that follows a closing mark, except in a link or `e.g.`."""
     letters, last_letter, marks, address = 0, 0, 0, False
     end = start
-    while text[end] & KIND > SPACE:
-        kind, plain = text[end] & KIND, text[end] >> KIND_BITS
+    while _at(text, end) & KIND > SPACE:
+        kind, plain = _at(text, end) & KIND, _at(text, end) >> KIND_BITS
         if kind >= LOWER:
-            if marks > 1 and not address and text[end + 1] >> KIND_BITS != _DOT:
+            if marks > 1 and not address and _at(text, end + 1) >> KIND_BITS != _DOT:
                 break
             www = letters == 2 and plain == last_letter == _W
             letters, last_letter, marks, address = letters + 1, plain, 0, address or www
@@ -150,17 +149,17 @@ def _piece_end(text: NDArray, start: int) -> int:
     return end
 
 
-@njit(nogil=True)
+@njit(forceinline=True)
 def _spell(text: NDArray, start: int, end: int, piece: Any) -> None:
     first, last = start, end
-    while first < end and text[first] & KIND < DIGIT:
+    while first < end and _at(text, first) & KIND < DIGIT:
         first += 1
-    while last > first and text[last - 1] & KIND < DIGIT:
+    while last > first and _at(text, last - 1) & KIND < DIGIT:
         last -= 1
 
     word = suffix = shape = previous = capitals = 0
     for at in range(first, last):
-        kind, plain = text[at] & KIND, _signed(text[at] >> KIND_BITS)
+        kind, plain = _at(text, at) & KIND, _signed(_at(text, at) >> KIND_BITS)
         if plain != _APOSTROPHE:
             word = (word * _WORD_MIX + plain) & 0xFFFFFFFF
             suffix = (suffix << 8 | plain & 0xFF) & 0xFFFFFF
@@ -172,22 +171,22 @@ def _spell(text: NDArray, start: int, end: int, piece: Any) -> None:
 
     piece.subject = word in _SUBJECT_WORDS
 
-    piece.case = text[first if first < end else start] & KIND
+    piece.case = _at(text, first if first < end else start) & KIND
     if first == end:
         last, piece.case = start, EMOJI if piece.case == EMOJI else OTHER
-    elif piece.case == UPPER and text[first] >> KIND_BITS == _I and text[first + 1] & KIND < DIGIT:
+    elif piece.case == UPPER and _at(text, first) >> KIND_BITS == _I and _at(text, first + 1) & KIND < DIGIT:
         piece.case = PRONOUN_I
-    elif piece.case == UPPER and capitals > 1 and text[last - 1] & KIND == UPPER:
+    elif piece.case == UPPER and capitals > 1 and _at(text, last - 1) & KIND == UPPER:
         piece.case = CAPITALS
 
     lead = trail = mark = 0
     for at in range(start, min(first, start + 2)):
-        lead = _mixed(lead, _signed(text[at]))
+        lead = _mixed(lead, _signed(_at(text, at)))
     for at in range(last, end):
-        kind, plain = text[at] & KIND, _signed(text[at] >> KIND_BITS)
-        repeats = at > last and text[at] == text[at - 1]
+        kind, plain = _at(text, at) & KIND, _signed(_at(text, at) >> KIND_BITS)
+        repeats = at > last and _at(text, at) == _at(text, at - 1)
         # Any number of emoji read as one, and of another mark as two.
-        if not repeats or (kind != EMOJI and (at < last + 2 or text[at] != text[at - 2])):
+        if not repeats or (kind != EMOJI and (at < last + 2 or _at(text, at) != _at(text, at - 2))):
             trail = _mixed(trail, plain)
         if kind == CLOSER:
             mark |= CLOSED
@@ -233,7 +232,7 @@ def _survey_stretches(paragraph: NDArray) -> None:
         piece.candidate = piece.gap != PARAGRAPH and _may_end(piece, paragraph[index + 1])
 
 
-@njit(nogil=True)
+@njit(forceinline=True)
 def _may_end(piece: Any, following: Any) -> bool:
     if piece.gap != SPACED or following.case != LOWER or following.lead:
         return True
@@ -259,7 +258,12 @@ def _survey_lines(paragraph: NDArray) -> None:
             piece.wrap = _mixed(_mixed(full, min(width // 30, 5)), min(lines, 4))
 
 
-@njit(nogil=True)
+@njit(forceinline=True)
+def _at(text: NDArray, at: int) -> int:
+    return text[np.uint64(at)]  # unsigned, which spares the test for an index from the end
+
+
+@njit(forceinline=True)
 def _roughly(count: int) -> int:
     return _ROUGHLY[min(count, len(_ROUGHLY) - 1)]
 
