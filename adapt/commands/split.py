@@ -17,8 +17,10 @@ app = typer.Typer()
 def split(
     file: Annotated[
         Path,
-        typer.Argument(help="Plain text, records with `text` (JSON lines, CSV, Parquet), or a folder of those; "
-"- is standard input."),
+        typer.Argument(
+            help="Plain text, records with `text` (JSON lines, CSV, Parquet), or a folder of those; "
+            "- is standard input."
+        ),
     ],
     model: Annotated[
         str | None,

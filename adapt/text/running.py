@@ -134,6 +134,8 @@ def _chunks(codes: NDArray, spans: NDArray, mix: np.uint64) -> tuple[NDArray, ..
 @njit(forceinline=True)
 def _same(distinct: NDArray, earlier: int, first: int, last: int) -> bool:
     at = 0
-    while first + at < last and distinct[np.uint64(earlier + at)] == distinct[np.uint64(first + at)]:
+    while (
+        first + at < last and distinct[np.uint64(earlier + at)] == distinct[np.uint64(first + at)]
+    ):
         at += 1
     return first + at == last

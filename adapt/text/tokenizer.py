@@ -82,7 +82,9 @@ def _cut(chunk: str) -> tuple[str, ...]:
         *others, last = tokens_of(chunk[:-1])
         return (*others, last[:-1], ".") if last[0].isalpha() else (*others, last)
     plain = chunk if chunk.isascii() and "`" not in chunk else _LIKE_APOSTROPHE.sub("'", chunk)
-    tokens = [chunk] if plain.isalpha() else [chunk[slice(*m.span())] for m in _TOKEN.finditer(plain)]
+    tokens = (
+        [chunk] if plain.isalpha() else [chunk[slice(*m.span())] for m in _TOKEN.finditer(plain)]
+    )
     pieces = []
     for token in tokens:
         start = 0

@@ -2,14 +2,17 @@ import doctest
 import gzip
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 
 import adapt
+from adapt.corpora import read_corpus
 from adapt.corpora.conllu import conllu_blocks
 from adapt.pipeline import passages
 from adapt.text.upos import upos
+from harvester.export import shards
 from tests.adapt.messy_text import messy_text
 from tests.adapt.toy_treebank import treebank
 
@@ -23,7 +26,9 @@ CONLLU = """\
 
 """
 UNTAGGED = CONLLU.format("_\t_", "X\tXX", "_\t_")
-TAGGED = CONLLU.format("PRON\tPRP", "AUX\tVBZ", "ADJ\tJJ")
+TAGGED = CONLLU.format("PRON\tPRP", "AUX\tVBZ", "ADJ\tJJ").replace(
+    "kept\n", "kept\n# annotation = predicted tags; not gold\n"
+)
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +91,7 @@ def test_upos_follows_universal_dependencies(tagged, word, expected):
 def test_the_command_numbers_sentences_across_batches(harvest, pipeline, monkeypatch):
     monkeypatch.setattr(passages, "BATCH", 100)
     text = "We left early. She stayed.\n\n" * 30
-    output = harvest("tag", "-", stdin=text).stdout
+    output = harvest("tag", "-", "--jobs", 3, stdin=text).stdout
     assert output == pipeline.conllu(text)
     assert [block.metadata["sent_id"] for block in blocks(output)] == list(map(str, range(1, 61)))
 
@@ -112,6 +117,62 @@ def test_conllu_keeps_everything_but_its_tags(harvest, tmp_path, name, content):
     assert harvest("tag", tmp_path / name).stdout == TAGGED
     assert harvest("tag", "-", stdin=content).stdout == TAGGED
     assert "split already" in harvest("split", tmp_path / name, status=2).stderr
+
+
+def test_conllu_plus_is_read_and_written_by_its_columns(harvest):
+    plus = "# global.columns = FORM NER\nTess\tPER\nleft\tO\n\nWe\tO\nstayed\tO\n"
+    assert harvest("tag", "-", stdin=plus).stdout.split("\n") == [
+        "# global.columns = FORM NER UPOS XPOS",
+        "# annotation = predicted tags; not gold",
+        *("Tess\tPER\tPROPN\tNNP", "left\tO\tVERB\tVBD", ""),
+        *("We\tO\tPRON\tPRP", "stayed\tO\tVERB\tVBD", "", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "We left. She stayed.",
+        '{"text": "We left."}\n{"text": "She stayed."}',
+        f"{UNTAGGED}# newdoc id = b\n# annotation = gold\n{UNTAGGED}# author = c\n{UNTAGGED}",
+    ],
+)
+def test_every_document_that_tag_writes_is_marked_as_predicted(harvest, tmp_path, given):
+    (tmp_path / "out.conllu").write_text(harvest("tag", "-", stdin=given).stdout)
+    assert {document.predicted for document in read_corpus(tmp_path / "out.conllu")} == {True}
+
+
+@pytest.mark.parametrize("command", ["tag", "split"])
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_an_export_in_any_format_gives_the_same_output(harvest, tmp_path, command, form):
+    texts = ['She said, "Go."\n\nWe left.', "- He never cooks\n- He lies"]
+    posts = [SimpleNamespace(id=f"p{n}", text=text) for n, text in enumerate(texts)]
+    for suffix in (form, "jsonl"):
+        (tmp_path / suffix / "data").mkdir(parents=True)
+        (tmp_path / suffix / "README.md").write_text("Not a post.")
+        shard = tmp_path / suffix / "data" / f"part-0.{suffix}"
+        with getattr(shards, suffix)(("id", "text"))(shard) as write:
+            write(posts)
+    expected = harvest(command, shard).stdout
+    assert "never cooks" in expected
+    assert harvest(command, tmp_path / form).stdout == expected
+    assert harvest(command, tmp_path / form / "data" / f"part-0.{form}").stdout == expected
+
+
+def test_each_text_file_of_a_folder_is_one_document(harvest, tmp_path, monkeypatch):
+    monkeypatch.setattr(passages, "BATCH", 100)
+    assert "holds no text" in harvest("tag", tmp_path, status=2).stderr
+    (tmp_path / "b.txt").write_text("She stayed.")
+    (tmp_path / "a.txt").write_text("We left early.\n\n" * 20)
+    opened = [b.metadata.get("newdoc_id") for b in blocks(harvest("tag", tmp_path).stdout)]
+    assert opened == ["a.txt", *[None] * 19, "b.txt"]
+
+
+def test_many_texts_on_many_threads_are_tagged_as_each_is_alone(pipeline, monkeypatch):
+    monkeypatch.setattr(passages, "BATCH", 300)
+    texts = [f"We saw {n} dogs. " * (n % 3) for n in range(40)]
+    threaded = adapt.Pipeline(pipeline.tagger, pipeline.splitter, jobs=3)
+    assert threaded.tag_texts(texts) == [*map(pipeline.tag, texts)]
 
 
 def test_the_command_uses_the_model_it_is_given(harvest, tmp_path):

@@ -5,6 +5,7 @@ import pytest
 
 from adapt.models import load_model
 from adapt.pipeline import passages
+from adapt.pipeline.streaming import split_file
 
 TEXT = "We met☝ and\ntalked.  It went well.\n\n---\n\nThen he left"
 SENTENCES = "We met☝ and talked.\nIt went well.\nThen he left\n"
@@ -58,11 +59,10 @@ def test_a_tagger_is_refused(harvest):
 def read_in_small_batches(text, tmp_path, monkeypatch):
     monkeypatch.setattr(passages, "BATCH", 200)
     (tmp_path / "long.txt").write_text(text, "utf-8")
-    with passages.open_input(tmp_path / "long.txt") as source:
-        batches = list(source.passages(load_model("base-splitter").split))
-    found = [passage for batch in batches for passage in batch]
-    assert max(len(passage.text) for passage in found) <= 400
-    return [sentence for passage in found for sentence in passage.sentence_texts()]
+    splitter = load_model("base-splitter")
+    batches = passages.read_batches(tmp_path / "long.txt", splitter.split)
+    assert max(len(passage.text) for batch in batches for passage in batch) <= 400
+    return b"".join(split_file(tmp_path / "long.txt", splitter, jobs=2)).decode().splitlines()
 
 
 @pytest.mark.parametrize("gap", [" ", "\n", "\n\n"])
@@ -75,3 +75,11 @@ def test_no_sentence_is_cut_where_a_batch_ends(tmp_path, monkeypatch, gap):
 def test_an_endless_sentence_is_cut_and_nothing_is_lost(tmp_path, monkeypatch, unit):
     sentences = read_in_small_batches(unit * 1000, tmp_path, monkeypatch)
     assert "".join(sentences).replace(" ", "") == unit.replace(" ", "") * 1000
+
+
+def test_what_came_before_a_bad_record_is_written(harvest, monkeypatch):
+    monkeypatch.setattr(passages, "BATCH", 100)
+    records = "".join(f'{{"id": {n}, "text": "Hi."}}\n' for n in range(30)) + "{\n"
+    result = harvest("split", "-", "--jobs", 2, stdin=records, status=2)
+    assert [json.loads(line)["id"] for line in result.stdout.splitlines()] == list(range(30))
+    assert "line 31" in result.stderr

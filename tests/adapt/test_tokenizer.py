@@ -1,10 +1,13 @@
+from itertools import accumulate, pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from adapt.corpora import read_corpus
 from adapt.text.documents import sentences_of
-from adapt.text.tokenizer import chunks, tokenize, words
+from adapt.text.running import RunningText
+from adapt.text.tokenizer import tokenize, words
 from tests.adapt.messy_text import messy_text
 
 
@@ -25,6 +28,12 @@ from tests.adapt.messy_text import messy_text
         ("us👩‍👩‍👧👍🏽🇬🇧", "us 👩‍👩‍👧 👍🏽 🇬🇧"),
         ("**so** f*cking cafe\u0301", "** so ** f*cking cafe\u0301"),
         ("I left.He and/or she stayed", "I left . He and / or she stayed"),
+        (
+            "She doesn´t, I‘m sure, and they`ve said it isnʼt",
+            "She does n´t , I ‘m sure , and they `ve said it is nʼt",
+        ),
+        ("That car is Tess'.", "That car is Tess ' ."),
+        ("O´Neil said ‘no’", "O´Neil said ‘ no ’"),
     ],
 )
 def test_cuts_as_the_treebank_does(sentence, tokens):
@@ -35,8 +44,26 @@ def test_spans_are_offsets_into_the_whole_text():
     assert tokenize("🙂 No. I don't. No.", 6, 14) == [(6, 7), (8, 10), (10, 13), (13, 14)]
 
 
-def test_chunks_tell_where_the_spaces_are():
-    assert chunks("Don't\n go.") == [("Do", "n't"), ("go", ".")]
+@given(st.lists(st.lists(messy_text | st.text(), max_size=3), max_size=3))
+def test_many_texts_as_arrays_are_cut_as_each_sentence_is(texts):
+    spans = [list(pairwise(accumulate(map(len, parts), initial=0))) for parts in texts]
+    running = RunningText([*map("".join, texts)], spans)
+    typed, starts, ends = running.words()
+    found = [[typed.types[n] for n in typed.tokens[a:b]] for a, b in pairwise(typed.bounds)]
+    assert found == [words(sentence) for parts in texts for sentence in parts]
+    assert list(zip(starts, ends, strict=True)) == [
+        token
+        for parts, its_spans in zip(texts, spans, strict=True)
+        for span in its_spans
+        for token in tokenize("".join(parts), *span)
+    ]
+    assert running.lines() == "".join(" ".join(s.split()) + "\n" for parts in texts for s in parts)
+
+
+@pytest.mark.parametrize("spans", [[(0, 9)], [(-1, 2)], [(0, 3), (2, 4)]])
+def test_sentences_that_do_not_fit_their_text_are_refused(spans):
+    with pytest.raises(ValueError, match="within their text"):
+        RunningText(["Go on"], [spans])
 
 
 @given(messy_text | st.text())

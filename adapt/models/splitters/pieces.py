@@ -174,7 +174,11 @@ def _spell(text: NDArray, start: int, end: int, piece: Any) -> None:
     piece.case = _at(text, first if first < end else start) & KIND
     if first == end:
         last, piece.case = start, EMOJI if piece.case == EMOJI else OTHER
-    elif piece.case == UPPER and _at(text, first) >> KIND_BITS == _I and _at(text, first + 1) & KIND < DIGIT:
+    elif (
+        piece.case == UPPER
+        and _at(text, first) >> KIND_BITS == _I
+        and _at(text, first + 1) & KIND < DIGIT
+    ):
         piece.case = PRONOUN_I
     elif piece.case == UPPER and capitals > 1 and _at(text, last - 1) & KIND == UPPER:
         piece.case = CAPITALS

@@ -63,7 +63,9 @@ def windows(pieces: NDArray, weak: NDArray, vocabulary: NDArray) -> Iterator[Win
         rows[..., 1] = np.where(pieces["gap"][numbers - 1] == PARAGRAPH, OPENS_PARAGRAPH, CONTINUES)
         rows[..., 2:] = traits[numbers][..., _COLUMNS] % _ROWS + _FIRST_ROWS
         rows[padding] = PADDING
-        yield Windows(rows, numbers, weak[numbers] & (first <= numbers) & (numbers <= last) & ~padding)
+        yield Windows(
+            rows, numbers, weak[numbers] & (first <= numbers) & (numbers <= last) & ~padding
+        )
 
 
 @njit(nogil=True, cache=True)
