@@ -18,7 +18,7 @@ def split(
     file: Annotated[
         Path,
         typer.Argument(
-            help="Plain text, records with `text` (JSON lines, CSV, Parquet), or a folder of those; "
+            help="Plain text, records with `text` (JSON lines, CSV, Parquet), or a folder; "
             "- is standard input."
         ),
     ],

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
@@ -18,7 +18,6 @@ from harvester.common.records import RECORD_FORMATS, numbered_records
 from harvester.errors import InputError
 
 BATCH = 2**18  # characters
-CONLLU_BATCH = 2000  # sentences
 
 T = TypeVar("T")
 Split = Callable[[Sequence[str]], list[list[Span]]]
@@ -37,6 +36,7 @@ class TextPassage(msgspec.Struct, frozen=True, gc=False):
     place: int | str | None = None  # where a record stands; None for plain text
     sentences: list[Span] | None = None  # if it had to be split to find its end
     comments: str = ""  # lines of CoNLL-U that describe its document
+    notes: Sequence[tuple[int, int, str]] = ()  # for the MISC column of the tokens in a span
     continues: bool = False  # whether it belongs to the document of the passage before
 
 
@@ -64,12 +64,13 @@ def read_batches(path: Path, split: Split) -> Iterator[Batch]:
     empty = True
     for kind, run in groupby(items, type):
         empty = False
-        if kind is Block:
-            yield from iter(lambda run=run: list(islice(run, CONLLU_BATCH)), [])  # type: ignore[misc]
-        else:
-            yield from in_batches(run, lambda passage: len(passage.text))
+        yield from in_batches(run, _block_size if kind is Block else lambda each: len(each.text))
     if empty:
         raise InputError(complaint)
+
+
+def _block_size(block: Block) -> int:
+    return 8 * len(block.rows)  # a row takes more memory than a word of text
 
 
 def in_batches(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:

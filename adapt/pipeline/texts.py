@@ -52,9 +52,9 @@ class Pipeline:
         jobs: int | None = None,
     ) -> None:
         if not isinstance(tagger, Tagger):
-            tagger = cast(Tagger, load_model(tagger or DEFAULTS["tagger"], "tagger"))
+            tagger = cast(Tagger, load_model(tagger or default_model("tagger"), "tagger"))
         if not isinstance(splitter, Splitter):
-            splitter = cast(Splitter, load_model(splitter or DEFAULTS["splitter"], "splitter"))
+            splitter = cast(Splitter, load_model(splitter or default_model("splitter"), "splitter"))
         self.tagger, self.splitter, self.jobs = tagger, splitter, jobs
 
     def split(self, text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Tagged text as arrays, and the compiled loop that lays it out as CoNLL-U."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -63,23 +64,40 @@ class ConlluWriter:
             around += [len(strings), _NEWLINE] * len(spans)
             strings.append(numbering)
 
+        _, starts, ends = tagged.words
+        glued = np.zeros(len(starts), bool)
+        glued[:-1] = starts[1:] == ends[:-1]
+        glued[typed.bounds[1:][np.diff(typed.bounds) > 0] - 1] = False
+        cells = np.column_stack([typed.tokens, tagged.classes, tagged.tags, glued]).astype(np.int64)
+        cells += (first_type, _FIRST_CLASS, first_tag, _SPACED)
+        for token, note in _noted(tagged):
+            cells[token, -1] = len(strings)
+            strings.append(f"{'SpaceAfter=No|' if glued[token] else ''}{note}\n")
+
         encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
         edges = np.cumsum([0, *map(len, encoded)])
-        glued = np.append(tagged.words.starts[1:] == tagged.words.ends[:-1], False)
-        cells = np.empty((len(typed.tokens), 4), np.int64)
-        cells[:, 0], cells[:, 1], cells[:, 2] = typed.tokens, tagged.classes, tagged.tags
-        cells[:, 3] = glued[: len(cells)]
-        cells += (first_type, _FIRST_CLASS, first_tag, _SPACED)
         written = _lay_out(
             np.frombuffer(b"".join(encoded), np.uint8),
             edges,
             np.array(around, np.int64).reshape(-1, 2),
             cells,
+            glued,
             typed.bounds,
             self._sentences,
         )
         self._sentences += len(typed.bounds) - 1
         return written.tobytes()
+
+
+def _noted(tagged: TaggedPassages) -> Iterator[tuple[int, str]]:
+    """Each token that overlaps a note's span, with the note. Of two, the earlier comes last."""
+    typed, starts, ends = tagged.words
+    edges = typed.bounds[np.cumsum([0, *map(len, tagged.sentences)])].tolist()
+    for passage, (first, last) in zip(tagged.passages, pairwise(edges), strict=True):
+        for start, end, note in sorted(passage.notes, reverse=True):
+            after = ends[first:last].searchsorted(start, "right")
+            for token in range(after, starts[first:last].searchsorted(end)):
+                yield first + token, note
 
 
 def _comments(passage: TextPassage) -> tuple[str, str]:
@@ -94,7 +112,13 @@ def _comments(passage: TextPassage) -> tuple[str, str]:
 
 @njit(nogil=True, cache=True)
 def _lay_out(
-    strings: NDArray, edges: NDArray, around: NDArray, cells: NDArray, bounds: NDArray, done: int
+    strings: NDArray,
+    edges: NDArray,
+    around: NDArray,
+    cells: NDArray,
+    glued: NDArray,
+    bounds: NDArray,
+    done: int,
 ) -> NDArray:
     """`around` and `cells` hold numbers of strings, each of which lies between two `edges`."""
     room = (len(cells) + len(around)) * (edges[_FIRST_CLASS] + _DIGITS)
@@ -123,9 +147,7 @@ def _lay_out(
         size = put(put_number(put(size, around[sentence, 0]), done + sentence + 1), _TEXT)
         for token in range(start, end):
             size = put(size, cells[token, 0])
-            if token == end - 1:
-                cells[token, 3] = _SPACED
-            elif cells[token, 3] == _SPACED:
+            if token < end - 1 and not glued[token]:
                 size = put(size, _SPACE)
         size = put(size, around[sentence, 1])
         for token in range(start, end):

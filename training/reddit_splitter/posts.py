@@ -1,4 +1,4 @@
-"""Anonymised public posts with the sentences of `base-splitter`, mended where it is known to err."""
+"""Anonymised public posts with the sentences of `base-splitter`, mended where it errs."""
 
 import re
 from collections.abc import Iterator, Sequence

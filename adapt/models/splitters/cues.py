@@ -32,7 +32,8 @@ _LISTS = (
     all both one most many what whats why how when where who which is are was were do does did dont
     doesnt didnt can could should would has have had but and so or yet then now if as after before
     since because while although though however also still anyway maybe please thanks thank yes not
-    just even in on at for to with from by about during once today yesterday last next later well""",
+    just even in on at for to with from by about during once today yesterday last next later
+    well""",
     "said says asked asks replied yelled shouted whispered answered added wrote told thought",
 )
 _INITIAL, _DOTTED = len(_LISTS) + 1, len(_LISTS) + 2
