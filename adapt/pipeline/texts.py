@@ -9,7 +9,7 @@ from typing import cast
 import msgspec
 import numpy as np
 
-from adapt.models import load_model
+from adapt.models import default_model, load_model
 from adapt.models.base import Splitter, Tagger
 from adapt.pipeline.passages import TextPassage, in_batches
 from adapt.pipeline.writing import ConlluWriter, TaggedPassages

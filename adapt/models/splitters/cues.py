@@ -1,6 +1,7 @@
 """Traits that tell a closing mark which ends a sentence from one which does not.
 
-role   Which of the lists below holds the word, or that it is an initial or has dots inside.
+role   Which of the lists below holds the word, or that it is an initial or has dots inside; for
+       a dot that stands alone, how many dots there are in its row up to it.
 item   Whether it looks like the marker of a list, and whether others in its paragraph agree.
 aside  Inside brackets or quotation marks: how those close, and what comes after.
 
@@ -36,7 +37,7 @@ _LISTS = (
     well""",
     "said says asked asks replied yelled shouted whispered answered added wrote told thought",
 )
-_INITIAL, _DOTTED = len(_LISTS) + 1, len(_LISTS) + 2
+_INITIAL, _DOTTED, _FIRST_DOT, _FOURTH_DOT = (len(_LISTS) + n for n in (1, 2, 3, 6))
 _ROLES = {word_hash(word): role for role, words in enumerate(_LISTS, 1) for word in words.split()}
 _SLOTS = 4096
 
@@ -66,10 +67,14 @@ def add_cues(pieces: NDArray, codes: NDArray, characters: NDArray) -> None:
 
 @njit(nogil=True, cache=True)
 def _add(pieces: NDArray, codes: NDArray, text: NDArray, roles: NDArray) -> None:
-    last_marker = last_value = -1
+    last_marker, last_value, dots = -1, -1, 0
     for index in range(len(pieces)):
         piece = pieces[index]
         piece.role, piece.item = _role(piece, text, roles), 0
+        if not piece.length and codes[piece.start] == _DOT and piece.end - piece.start == 1:
+            piece.role, dots = min(_FIRST_DOT + dots, _FOURTH_DOT), dots + 1
+        else:
+            dots = int(codes[piece.end - 1] == _DOT)
         value = _marker(piece, codes) if piece.trail and piece.length <= 2 else 0
         if value:
             piece.item = _LONE
@@ -82,7 +87,7 @@ def _add(pieces: NDArray, codes: NDArray, text: NDArray, roles: NDArray) -> None
                         pieces[marker - 1].candidate = True
             last_marker, last_value = index, value
         if piece.gap == PARAGRAPH:
-            last_value = -1
+            last_value, dots = -1, 0
 
     ending = 1
     for index in range(len(pieces) - 1, 0, -1):

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from adapt.models.linear import Linear, Training
+from adapt.models.linear import Examples, Linear, Training
 from adapt.models.splitters.linear import LinearSplitter, Settings
 from adapt.models.splitters.page import JoinedTexts
 from adapt.models.splitters.pieces import find_pieces
@@ -56,11 +56,23 @@ class FastSplitter(LinearSplitter):
         self._templates = CutTemplates(features["templates"])
 
     @classmethod
-    def train(cls, documents: Sequence[Document], *, seed: int = 0) -> Self:
+    def train(
+        cls, documents: Sequence[Document], *, seed: int = 0, also: Sequence[Document] = ()
+    ) -> Self:
+        """Learns from the documents and a restyled copy of each, and from `also` as it stands."""
         random = Random(seed)
-        return super().train([*documents, *(restyled(d, random) for d in documents)], seed=seed)
+        return super().train(
+            [*documents, *(restyled(d, random) for d in documents), *also], seed=seed
+        )
 
-    def candidates(self, page: JoinedTexts) -> tuple[NDArray, NDArray]:
-        pieces = find_pieces(page.characters)
+    def candidates(self, page: JoinedTexts) -> tuple[NDArray, Examples]:
+        pieces = self.pieces(page)
         chosen = np.flatnonzero(pieces["candidate"])
-        return pieces["end"][chosen].astype(np.int64), self._templates.hash(pieces, chosen)
+        return pieces["end"][chosen].astype(np.int64), self.describe(pieces, chosen)
+
+    def pieces(self, page: JoinedTexts) -> NDArray:
+        return find_pieces(page.characters)
+
+    def describe(self, pieces: NDArray, chosen: NDArray) -> Examples:
+        """The features of a cut after each chosen piece."""
+        return Examples(self._templates.hash(pieces, chosen))

@@ -48,7 +48,7 @@ _PHRASES = (
 # These never close a sentence, where a reader could not tell them from its end.
 _INSERTS = (
     *("<with> <Name>!", "<Name>!", "<Name>!", "<with> <Name> <Name>!", "<with> <Name> <Name>?"),
-    *(". . .", ". . .", ". . .", "[...]", "[. . .]", "(...)"),
+    *(". . .", ". . .", ". . .", ". . .", "[...]", "[. . .]", "(...)"),
 )
 _SPEECH = (
     *("<open><S><close> <who> <said>.", "<open><S><close> <who> <said>."),
@@ -137,7 +137,7 @@ class Drills:
         if self._random.random() < 0.3:
             return self._within(self._plain(), f"({self._plain()})")
         insert = self._filled(self._random.choice(_INSERTS))
-        if insert == ". . ." and self._random.random() < 0.5:
+        if insert == ". . ." and self._random.random() < 0.6:
             opening = self._plain()[:-1].split()[: self._random.randint(2, 8)]
             return " ".join([*opening, insert, _opening_in_lower_case(self._plain())])
         return self._within(self._plain(), insert)

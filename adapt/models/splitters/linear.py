@@ -1,5 +1,6 @@
 """What the linear splitters share: each kind only proposes cuts and describes them."""
 
+import copy
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
@@ -28,7 +29,7 @@ class LinearSplitter(Splitter):
         self.weights = weights
 
     @abstractmethod
-    def candidates(self, page: JoinedTexts) -> tuple[NDArray, NDArray]:
+    def candidates(self, page: JoinedTexts) -> tuple[NDArray, Examples]:
         """The offsets at which a sentence may end, in order, and a row of features for each."""
 
     @classmethod
@@ -39,16 +40,21 @@ class LinearSplitter(Splitter):
 
     def continued(self, documents: Sequence[Document], *, step: float, seed: int = 0) -> Self:
         examples, gold, _ = self._examples(documents)
-        weights = self.weights.continued(examples, gold, self.training, step=step, seed=seed)
-        return type(self)(self.features, weights)
+        model = copy.copy(self)
+        model.weights = self.weights.continued(examples, gold, self.training, step=step, seed=seed)
+        return model
 
     def split(self, texts: Sequence[str], domains: Sequence[str] = ()) -> list[list[Span]]:
-        sentences = []
-        for page in pages(texts):
-            cuts, features = self.candidates(page)
-            labels, _ = self.weights.predict(Examples(features), domains)
-            sentences += page.sentences(cuts[labels == 1])
-        return sentences
+        return [spans for p in pages(texts) for spans in p.sentences(self._cuts(p, domains))]
+
+    def _cuts(self, page: JoinedTexts, domains: Sequence[str]) -> NDArray:
+        cuts, examples = self.candidates(page)
+        return cuts[self.weights.predict(examples, domains)[0] == 1]
+
+    def weighed(self, examples: Examples, domains: Sequence[str] = ()) -> NDArray:
+        """Each candidate's margin, as `margins` gives it."""
+        labels, leads = self.weights.predict(examples, domains)
+        return np.where(labels, leads, -leads) / (self.training.margin or 1)
 
     def margins(self, text: str, domains: Sequence[str] = ()) -> dict[int, float]:
         """How firmly a sentence ends (above 0) or goes on (below) at each offset that was weighed.
@@ -56,9 +62,8 @@ class LinearSplitter(Splitter):
         1 is the lead that training asks for, so a value between -1 and 1 is a doubt.
         """
         page = JoinedTexts([text])
-        cuts, features = self.candidates(page)
-        labels, leads = self.weights.predict(Examples(features), domains)
-        signed = np.where(labels, leads, -leads) / (self.training.margin or 1)
+        cuts, examples = self.candidates(page)
+        signed = self.weighed(examples, domains)
         return dict(zip((cuts - page.starts[0]).tolist(), signed.tolist(), strict=True))
 
     def state(self) -> tuple[Settings, Arrays]:
@@ -72,16 +77,19 @@ class LinearSplitter(Splitter):
     def _examples(
         self, documents: Sequence[Document]
     ) -> tuple[Examples, NDArray, list[tuple[int, Sequence[str]]]]:
-        rows, labels = [], []
+        rows, priors, labels = [], [], []
         counts: list[int] = []
         for page in pages([document.text for document in documents]):
-            cuts, features = self.candidates(page)
+            cuts, examples = self.candidates(page)
             known, gold = page.judge(cuts, documents[len(counts) : len(counts) + len(page)])
-            rows.append(features[known])
+            rows.append(examples.features[known])
+            if examples.priors is not None:
+                priors.append(examples.priors[known])
             labels.append(gold[known])
             counts += np.diff(cuts[known].searchsorted(page.starts)).tolist()
         domains = zip(counts, (document.domains for document in documents), strict=True)
-        return Examples(np.concatenate(rows)), np.concatenate(labels), [*domains]
+        examples = Examples(np.concatenate(rows), priors=np.concatenate(priors) if priors else None)
+        return examples, np.concatenate(labels), [*domains]
 
 
 class PatternSplitter(LinearSplitter):
@@ -93,10 +101,10 @@ class PatternSplitter(LinearSplitter):
     def describe(self, match: re.Match[str]) -> Iterable[str]:
         """The features of one candidate."""
 
-    def candidates(self, page: JoinedTexts) -> tuple[NDArray, NDArray]:
+    def candidates(self, page: JoinedTexts) -> tuple[NDArray, Examples]:
         matches = list(re.finditer(self.features["candidate"], page.text))
         features = np.zeros((len(matches), self.most_features), np.uint32)
         for row, match in zip(features, matches, strict=True):
             hashes = [*map(stable_hash, self.describe(match))]
             row[: len(hashes)] = hashes
-        return np.array([match.end() for match in matches], np.int64), features
+        return np.array([match.end() for match in matches], np.int64), Examples(features)

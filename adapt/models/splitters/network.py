@@ -15,9 +15,9 @@ from adapt.models.neural.export import export_graph
 from adapt.models.splitters.windows import INPUTS, TRAIT_ROWS, UNKNOWN_WORD
 
 WIDTH, HIDDEN, LAYERS = 64, 64, 2
-BATCH = 2048  # pieces
-RATE = 4e-3
-DROPOUT, WORD_DROPOUT = 0.1, 0.04
+BATCH = 3072  # pieces
+RATE = 8e-3
+DROPOUT, WORD_DROPOUT = 0.15, 0.06
 UNJUDGED = -1
 
 

@@ -17,7 +17,7 @@ SIZES = (8, 16, 24, 32, 48, 64, 96)  # windows of one size are read together
 # The traits that the network reads beside the word, each with the number of vectors it has.
 INPUTS = {
     **{"suffix": 1021, "shape": 127, "case": 16, "length": 7, "lead": 61, "trail": 251},
-    **{"mark": 32, "gap": 4, "role": 12, "item": 4, "open": 4, "aside": 10, "wrap": 61},
+    **{"mark": 32, "gap": 4, "role": 15, "item": 4, "open": 4, "aside": 10, "wrap": 61},
     **{"closer": 128, "style": 12, "initial": 251, "run": 12},
 }
 PADDING, OPENS_PARAGRAPH, CONTINUES, UNKNOWN_WORD = range(4)
@@ -38,16 +38,10 @@ class Windows(NamedTuple):
     decided: NDArray  # whether it is a weak place that this window, and no other, decides
 
 
-def weak_places(pieces: NDArray, doubtful: NDArray) -> NDArray:
-    """Flags the doubtful pieces, and all in a stretch that has no final mark or is very long."""
-    weak = np.zeros(len(pieces), bool)
-    weak[doubtful] = True
-    _flag_runs(pieces, weak)
-    return weak
-
-
 def windows(pieces: NDArray, weak: NDArray, vocabulary: NDArray) -> Iterator[Windows]:
     """`vocabulary` holds the sorted hashes of the words that have vectors."""
+    if not weak.any():
+        return
     places = np.empty((int(weak.sum()), 5), np.int64)
     places = places[: _place(pieces, weak, np.array(SIZES), places)]
     traits = pieces.view(np.uint32).reshape(len(pieces), -1)
@@ -69,14 +63,17 @@ def windows(pieces: NDArray, weak: NDArray, vocabulary: NDArray) -> Iterator[Win
 
 
 @njit(nogil=True, cache=True)
-def _flag_runs(pieces: NDArray, weak: NDArray) -> None:
+def long_runs(pieces: NDArray) -> NDArray:
+    """Flags the pieces of each stretch that has no final mark, or goes on far too long."""
+    weak = np.zeros(len(pieces), np.bool_)
     for index in range(len(pieces)):
         piece = pieces[index]
-        # `closer` holds a mark and a gap; a stretch that a comma ends is a line's end.
+        # `closer` holds a mark and a gap.
         unmarked = piece.closer // 4 == 0 and max(piece.since, piece.until) >= _SHORTEST
         long = piece.run >= _LONG_RUN or max(piece.since, piece.until) >= _LONG_STRETCH
         if (unmarked or long) and piece.gap != GLUED and piece.gap != PARAGRAPH:
             weak[index] = True
+    return weak
 
 
 @njit(nogil=True, cache=True)
