@@ -73,9 +73,9 @@ def parts_of(document: Document) -> Iterator[tuple[str, str]]:
 
 def unmarked(document: Document, random: Random) -> Document:
     """As typed by someone who leaves out all final marks or some, and perhaps capitals."""
-    loss = random.choice((1.0, 1.0, 1.0, 1.0, 0.8, 0.5, 0.2))
-    case = random.choice((str.lower, str.lower, str.lower, _opening_in_lower_case, str))
-    no_commas, no_marks = (random.random() < chance * loss for chance in (0.35, 0.5))
+    loss = random.choice((*7 * (1.0,), 0.8, 0.5, 0.2))
+    case = random.choice((*5 * (str.lower,), _opening_in_lower_case, str))
+    no_commas, no_marks = (random.random() < chance * loss for chance in (0.25, 0.5))
 
     def typed(sentence: str, gap: str) -> tuple[str, str]:
         bare = _COMMAS.sub("", sentence) if no_commas else sentence

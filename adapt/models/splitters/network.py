@@ -16,8 +16,9 @@ from adapt.models.splitters.windows import INPUTS, TRAIT_ROWS, UNKNOWN_WORD
 
 WIDTH, HIDDEN, LAYERS = 64, 64, 2
 BATCH = 3072  # pieces
-RATE = 8e-3
-DROPOUT, WORD_DROPOUT = 0.15, 0.06
+RATE = 7e-3
+WARMING, COOLING = 0.2, 8  # the rounds over which the rate rises at first, and falls at last
+DROPOUT, WORD_DROPOUT = 0.08, 0.03
 UNJUDGED = -1
 
 
@@ -107,7 +108,7 @@ def train_network(
         batches = list(_batches(lessons(), np.random.default_rng([seed, turn])))
         random.shuffle(batches)
         for step, (rows, ends) in enumerate(batches, 1):
-            done = (turn + step / len(batches)) / rounds
+            done = turn + step / len(batches)
             rows = rows.long()
             rows[..., 0][torch.rand(ends.shape) < WORD_DROPOUT] = UNKNOWN_WORD
             judged = ends != UNJUDGED
@@ -118,7 +119,7 @@ def train_network(
             (loss / BATCH).backward()
             nn.utils.clip_grad_norm_(learner.parameters(), 0.5)
             for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = RATE * min(done / 0.02, 1, (1 - done) / 0.7)
+                optimiser.param_groups[0]["lr"] = RATE * min(done / WARMING, 1, (rounds - done) / COOLING)
                 optimiser.step()
     example = torch.zeros((2, 8, 2 + len(INPUTS)), dtype=torch.int32)
     return export_graph(_Finished(learner), {"rows": example}, {"rows": [0, 1]})
