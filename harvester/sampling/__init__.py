@@ -1,6 +1,7 @@
 """Balanced samples of the stored posts. Harvest once, sample often."""
 
-from harvester.sampling.grid import Grid, corpus_grid, frozen_groups
+from harvester.sampling.balance import Balance, balance_of
+from harvester.sampling.grid import Grid, cohorts, corpus_grid, frozen_groups
 from harvester.sampling.rules import Rules
 from harvester.sampling.samples import (
     CURRENT,
@@ -9,7 +10,9 @@ from harvester.sampling.samples import (
     Sample,
     describe,
     freeze,
+    groups_of,
     list_samples,
+    sample_balance,
     top_up,
 )
 
@@ -17,13 +20,18 @@ __all__ = [
     "CURRENT",
     "IN_SAMPLE",
     "MIGRATIONS",
+    "Balance",
     "Grid",
     "Rules",
     "Sample",
+    "balance_of",
+    "cohorts",
     "corpus_grid",
     "describe",
     "freeze",
     "frozen_groups",
+    "groups_of",
     "list_samples",
+    "sample_balance",
     "top_up",
 ]

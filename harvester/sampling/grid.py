@@ -75,6 +75,15 @@ def frozen_groups(workspace: Workspace, split_year: int | None = None) -> Groups
     return Groups.split_at(frozen)
 
 
+def cohorts(db: Database) -> Groups:
+    """`old` and `young` once their year is frozen. Until then the same division of the corpus as it
+    is now, under names that say their years, so that `old` never means two things."""
+    if frozen := store.get_setting(db, SPLIT_YEAR):
+        return Groups.split_at(frozen)
+    year = _median(db)
+    return Groups.from_bands(f"-{year - 1},{year}-") if year else Groups()
+
+
 def _median(db: Database) -> int | None:
     years = corpus_grid(db).years
     return median_year(Counter({y.birth_year: sum(y.posts.values()) for y in years}).elements())

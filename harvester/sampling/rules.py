@@ -1,12 +1,15 @@
 """What a sample asks of its posts."""
 
+import time
 from collections.abc import Callable
 from functools import cache
 from typing import Any, Literal, Self
 
 import msgspec
 
+from harvester.common.dates import parse_instant
 from harvester.errors import InputError
+from harvester.groups import Groups
 
 PRESETS: dict[str, dict[str, Any]] = {
     "thesis": {
@@ -17,6 +20,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "words_by": "nltk",
     }
 }
+MATCHABLE = ("subreddit", "year", "length")
+_OPTIONS = {"subreddits": "--subreddit", "updates": "--no-updates"}
 # Punkt's trained English model would need a download. These stand in for its abbreviations.
 _ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "prof", "st", "jr", "vs", "e.g", "i.e", "a.m", "p.m"}
 
@@ -24,7 +29,7 @@ _ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "prof", "st", "jr", "vs", "e.g", "i.e
 class Rules(msgspec.Struct, frozen=True):
     """Lengths are of the body, and include both limits."""
 
-    per_cell: int = 5  # female posts, and male posts, for each birth year
+    per_cell: int = 5  # female posts, and male posts, for each birth year or band
     seed: int = 0
     strict: bool = False  # a thin year gives equally few of both
     min_words: int = 50
@@ -32,10 +37,28 @@ class Rules(msgspec.Struct, frozen=True):
     min_sentences: int = 0
     max_sentences: int | None = None
     words_by: Literal["spaces", "nltk"] = "spaces"
+    subreddits: tuple[str, ...] = ()  # in lower case; none for all
+    after: str | None = None  # the first month, YYYY-MM
+    before: str | None = None  # the first month that is left out
+    updates: bool = True
+    ages: str | None = None  # bands of age at posting, as cells in place of birth years
+    bands: str | None = None  # the same with bands of birth years
+    match: tuple[str, ...] = ()  # some of MATCHABLE
+    split_year: int | None = None  # where `young` begins, when matching with no bands
 
     def __post_init__(self) -> None:
         if self.per_cell < 1:
             raise InputError("--per-cell must be 1 or more")
+        if unknown := [variable for variable in self.match if variable not in MATCHABLE]:
+            raise InputError(f"cannot match on {unknown[0]!r}; choose from {', '.join(MATCHABLE)}")
+        if self.after and self.before and self.after >= self.before:
+            raise InputError(
+                "no whole month lies between --after and --before, and a post's time is kept only "
+                "to the month; widen the range"
+            )
+        if self.split_year and (self.groups or not self.match):
+            raise InputError("--split-year is for --match with neither --ages nor --bands; drop it")
+        Groups.chosen(self.bands, self.ages)
         for unit, least, most in (
             ("words", self.min_words, self.max_words),
             ("sentences", self.min_sentences, self.max_sentences),
@@ -55,6 +78,23 @@ class Rules(msgspec.Struct, frozen=True):
         return cls(**{**PRESETS.get(preset or "", {}), **given})
 
     @property
+    def groups(self) -> Groups | None:
+        """The bands that are the cells, if the cells are not birth years."""
+        return Groups.chosen(self.bands, self.ages)
+
+    def options(self) -> list[str]:
+        """These rules as options of `harvest sample`."""
+        preset = "thesis" if self.words_by == "nltk" else None
+        usual = msgspec.structs.asdict(self.from_preset(preset))
+        options = [f"--preset={preset}"] if preset else []
+        for field, value in msgspec.structs.asdict(self).items():
+            option = _OPTIONS.get(field, f"--{field.replace('_', '-')}")
+            if value != usual[field] or field in ("per_cell", "seed"):
+                written = ",".join(value) if isinstance(value, tuple) else value
+                options.append(option if isinstance(value, bool) else f"{option}={written}")
+        return options
+
+    @property
     def reads_text(self) -> bool:
         """Whether the stored word count is too little to decide on a post."""
         return self.words_by == "nltk" or self.min_sentences > 0 or self.max_sentences is not None
@@ -68,6 +108,21 @@ class Rules(msgspec.Struct, frozen=True):
         return self.words_by != "nltk" or _within(
             sum(len(tokenize(sentence)) for sentence in sentences), self.min_words, self.max_words
         )
+
+
+def month_from(date: str) -> str:
+    """The first month that starts on or after a date.
+
+    >>> month_from("2019"), month_from("2019-12-15")
+    ('2019-01', '2020-01')
+    """
+    last_second = time.gmtime(parse_instant(date) - 1)
+    year, month = divmod(12 * last_second.tm_year + last_second.tm_mon, 12)
+    return f"{year}-{month + 1:02}"
+
+
+def month_of(date: str) -> str:
+    return time.strftime("%Y-%m", time.gmtime(parse_instant(date)))
 
 
 def _within(count: int, least: int, most: int | None) -> bool:

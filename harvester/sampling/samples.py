@@ -1,7 +1,9 @@
 """Named samples: `current`, which follows the harvests, and frozen ones."""
 
+import hashlib
 import re
 import time
+from collections import Counter
 from collections.abc import Sequence
 
 import msgspec
@@ -9,9 +11,12 @@ from sqlite_utils import Database, Migrations
 
 from harvester.corpus import store
 from harvester.errors import InputError
-from harvester.groups import GENDERS
+from harvester.groups import GENDER_GROUP, GENDERS, Groups
+from harvester.sampling.balance import Balance, balance_of
 from harvester.sampling.draw import COLUMNS, Candidate, draw
-from harvester.sampling.grid import Grid, corpus_grid
+from harvester.sampling.grid import Grid, cohorts, corpus_grid, frozen_groups
+from harvester.sampling.matching import draw_matched
+from harvester.sampling.recipes import Recipe, recipe_of
 from harvester.sampling.rules import Rules
 from harvester.workspace import Workspace
 
@@ -41,6 +46,11 @@ def create_samples(db: Database) -> None:
     db.execute("CREATE INDEX sample_posts_by_post ON sample_posts (slot)")
 
 
+@MIGRATIONS()
+def add_recipes(db: Database) -> None:
+    db.execute("ALTER TABLE samples ADD recipe TEXT")
+
+
 class Sample(msgspec.Struct, frozen=True):
     name: str
     drawn: int  # epoch seconds
@@ -49,14 +59,15 @@ class Sample(msgspec.Struct, frozen=True):
     erased: int  # members erased since it was drawn
     grid: Grid
     shortfall: dict[str, int]  # open places by gender, from its first birth year to its last
+    cells: dict[str, int]  # posts by gender and band, if it has bands
+    recipe: Recipe | None  # None for `current`, and for a sample that was drawn by the key
+    checksum: str  # of its posts; the same under any key
 
 
 def top_up(workspace: Workspace) -> Sample:
     """Fills the open places of `current`, which keeps the members it has."""
     with workspace.open(MIGRATIONS) as db, store.transaction(db):
-        members = _members(db, CURRENT)
-        added = draw(db, Rules(), members)
-        _save(db, CURRENT, Rules(), [*(member.slot for member in members), *added])
+        _save(db, CURRENT, Rules(), draw(db, Rules(), _members(db, CURRENT)))
         return describe(db, CURRENT)
 
 
@@ -66,35 +77,76 @@ def freeze(workspace: Workspace, name: str, rules: Rules, *, replace: bool = Fal
         raise InputError(f"every harvest tops up `{CURRENT}`; give a frozen sample another name")
     if not _NAME.fullmatch(name):
         raise InputError("a sample's name is up to 64 letters, digits, dots and dashes; change it")
+    groups = rules.groups
+    if rules.match and not groups:
+        groups = frozen_groups(workspace, rules.split_year)
+        year = groups.bands[-1].first if groups.bands else None
+        rules = msgspec.structs.replace(rules, split_year=year)
     with workspace.open(MIGRATIONS) as db, store.transaction(db):
-        slots = draw(db, rules)
+        frozen = describe(db, name) if name in _names(db) and not replace else None
+        if frozen and frozen.rules == rules and not frozen.recipe:
+            return frozen  # It was drawn by the key, and no draw of today would equal it.
+        _check_subreddits(db, rules)
+        slots = draw_matched(db, rules, groups) if rules.match and groups else draw(db, rules)
         if not slots:
+            advice = "match on less" if rules.match else "harvest more"
             raise InputError(
                 f"none of the {corpus_grid(db).total:,} settled posts fits this sample; "
-                "harvest more, or loosen its limits"
+                f"{advice}, or loosen its limits"
             )
-        if name in _names(db) and not replace:
-            frozen = describe(db, name)
+        if frozen:
             if frozen.rules == rules and slots == sorted(m.slot for m in _members(db, name)):
                 return frozen
             raise InputError(
                 f"the sample {name!r} is frozen, and this draw differs from it; "
                 "choose another name, or add --replace"
             )
-        _save(db, name, rules, slots)
+        _save(db, name, rules, slots, recipe_of(db, name, rules))
         return describe(db, name)
 
 
 def describe(db: Database, name: str) -> Sample:
-    row = db.execute("SELECT drawn, size, rules FROM samples WHERE name = ?", [name]).fetchone()
+    query = "SELECT drawn, size, rules, coalesce(recipe, 'null') FROM samples WHERE name = ?"
+    row = db.execute(query, [name]).fetchone()
     if row is None:
         known = f"choose from {', '.join(names)}, or " if (names := _names(db)) else ""
         raise InputError(f"there is no sample {name!r}; {known}draw one with `harvest sample NAME`")
     drawn, size, rules = row[0], row[1], msgspec.json.decode(row[2], type=Rules)
-    # `+` keeps SQLite from walking the index of all posts just because it is sorted as we group.
-    query = f"SELECT +gender, birth_year, count(*) FROM posts WHERE {IN_SAMPLE} GROUP BY 1, 2"
-    grid = Grid.of(db.execute(query, [name]))
-    return Sample(name, drawn, rules, grid.total, size - grid.total, grid, _shortfall(grid, rules))
+    query = f"SELECT lot, gender, birth_year, age FROM posts WHERE {IN_SAMPLE}"
+    members = sorted(db.execute(query, [name]), key=lambda member: member[0])
+    counts = Counter(member[1:3] for member in members)
+    grid = Grid.of((gender, year, count) for (gender, year), count in counts.items())
+    cells = {}
+    if groups := rules.groups:
+        filled = Counter(groups.on("crossed", *member[1:]) for member in members)
+        cells = {cell: filled[cell] for cell in groups.names("crossed")}
+    return Sample(
+        name,
+        drawn,
+        rules,
+        posts=grid.total,
+        erased=size - grid.total,
+        grid=grid,
+        shortfall=_shortfall(grid, rules),
+        cells=cells,
+        recipe=msgspec.json.decode(row[3], type=Recipe | None),  # type: ignore[call-overload]
+        checksum=hashlib.sha256(repr([member[0] for member in members]).encode()).hexdigest()[:16],
+    )
+
+
+def groups_of(workspace: Workspace, sample: Sample | None = None) -> Groups:
+    """The sample's own bands, or else the workspace's `old` and `young`, frozen if they can be."""
+    if own := sample and sample.rules.groups:
+        return own
+    with workspace.open() as db:
+        if db.conn.read_only:
+            return cohorts(db)
+    return frozen_groups(workspace)
+
+
+def sample_balance(db: Database, sample: Sample, groups: Groups | None = None) -> Balance:
+    """What else the sample's groups differ in; by default those that it was drawn for."""
+    return balance_of(db, groups or sample.rules.groups or cohorts(db), IN_SAMPLE, [sample.name])
 
 
 def list_samples(db: Database) -> list[Sample]:
@@ -102,9 +154,29 @@ def list_samples(db: Database) -> list[Sample]:
 
 
 def _shortfall(grid: Grid, rules: Rules) -> dict[str, int]:
-    years = [y.birth_year for y in grid.years if y.birth_year and any(map(y.posts.get, GENDERS))]
-    places = rules.per_cell * (years[-1] - years[0] + 1) if years else 0
-    return {gender: places - grid.genders[gender] for gender in GENDERS}
+    if groups := rules.groups:
+        places = rules.per_cell * len(groups.bands)
+    else:
+        years = [
+            y.birth_year for y in grid.years if y.birth_year and any(map(y.posts.get, GENDERS))
+        ]
+        places = rules.per_cell * (years[-1] - years[0] + 1) if years else 0
+    filled = Counter[str | None]()
+    for gender, posts in grid.genders.items():
+        # Only in a matched sample do trans authors fill the places of their group.
+        filled[GENDER_GROUP.get(gender) if rules.match else gender] += posts
+    return {gender: max(0, places - filled[gender]) for gender in GENDERS}
+
+
+def _check_subreddits(db: Database, rules: Rules) -> None:
+    """A mistyped name among several would otherwise pass for a subreddit with no fitting post."""
+    if rules.subreddits:
+        known = {name.lower() for (name,) in db.execute("SELECT DISTINCT subreddit FROM posts")}
+        if missing := sorted(set(rules.subreddits) - known):
+            raise InputError(
+                f"the corpus has no post from r/{missing[0]}; "
+                f"harvest it, or choose from {', '.join(sorted(known)[:20]) or 'none'}"
+            )
 
 
 def _names(db: Database) -> list[str]:
@@ -112,15 +184,17 @@ def _names(db: Database) -> list[str]:
 
 
 def _members(db: Database, name: str) -> list[Candidate]:
-    rows = db.execute(f"SELECT {COLUMNS} FROM posts WHERE {IN_SAMPLE}", [name])
+    rows = db.execute(f"SELECT {COLUMNS} FROM posts WHERE {IN_SAMPLE} ORDER BY lot", [name])
     return list(map(Candidate._make, rows))
 
 
-def _save(db: Database, name: str, rules: Rules, slots: Sequence[int]) -> None:
+def _save(
+    db: Database, name: str, rules: Rules, slots: Sequence[int], recipe: Recipe | None = None
+) -> None:
     db.execute("DELETE FROM samples WHERE name = ?", [name])
     db.execute(
-        "INSERT INTO samples VALUES (?, ?, ?, ?)",
-        [name, int(time.time()), len(slots), store.as_json(rules)],
+        "INSERT INTO samples VALUES (?, ?, ?, ?, ?)",
+        [name, int(time.time()), len(slots), store.as_json(rules), store.as_json(recipe)],
     )
     # In the order of their hashes, so that the file does not show which members came first.
     db.conn.executemany(
