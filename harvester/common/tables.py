@@ -19,8 +19,8 @@ _SPACES = " \t\n\r\v\f\x85\xa0\u2002\u2003\u2007\u2009\u2028\u2029\u202f\u3000"
 _COPY_NULL = re.compile(r"(?:^|\t)\\N(?:\t|$)")
 _COPY_ESCAPE = re.compile(r"\\([\\bfnrtv])")
 _COPY_MEANS = dict(zip("\\bfnrtv", "\\\b\f\n\r\t\v", strict=True))
-# As only CSV has it: with doubled quotes inside, or going on in the next line.
-_QUOTED_CELL = re.compile(r'(?:^|\t)"(?:[^"]*+"")++[^"]*+"(?:\t|$)|(?:^|\t)"[^"]*+(?:""[^"]*+)*+\Z')
+_DOUBLED_QUOTES = re.compile(r'(?:^|\t)"(?:[^"\t]*+"")++[^"\t]*+"(?:\t|$)')
+_OPEN_QUOTE = re.compile(r'(?:^|\t)"(?:[^"]|"")*+\Z')
 
 
 class NoHeader(InputError):
@@ -66,7 +66,6 @@ class CsvTable:
             self.separator == "\t"
             and all(line.count("\t") == len(self.header) - 1 for line in self._waiting)
             and any(_COPY_NULL.search(line) or r"\n" in line for line in self._waiting)
-            and not any(map(_QUOTED_CELL.search, self._waiting))
         )
 
     def rows(
@@ -107,6 +106,14 @@ class CsvTable:
                 yield number, trimmed + [""] * (width - len(cells))
         yield BrokenRow(self._line, "too many rows are broken to read on; save the table again")
 
+    def _is_quoted(self, line: str) -> bool:
+        """Whether a line of a table that seemed to have escapes is CSV after all."""
+        if not _OPEN_QUOTE.search(line):
+            return bool(_DOUBLED_QUOTES.search(line))
+        self._waiting.extend(islice(self._source, 1 - bool(self._waiting)))
+        both = [line, *islice(self._waiting, 1)]
+        return any(each.count("\t") != len(self.header) - 1 for each in both)
+
     def _lines_inside(self, cells: list[str]) -> Iterator[list[str]]:
         """The later lines of each cell, split as rows, if they reach as far as that cell."""
         for at, cell in enumerate(cells):
@@ -125,7 +132,7 @@ class CsvTable:
 
         if self._escaped:
             line = next(feed(), "")
-            if not _QUOTED_CELL.search(line):
+            if not self._is_quoted(line):
                 cells = line.rstrip("\n").split("\t")
                 return [_COPY_ESCAPE.sub(lambda m: _COPY_MEANS[m[1]], c) for c in cells], lines
             self._waiting.appendleft(lines.pop())

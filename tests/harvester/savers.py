@@ -148,7 +148,7 @@ rows("postgresql.csv", postgresql_row, lineterminator="\n")
 
 @saver("postgresql.tsv")
 def copy_text(path, posts):
-    escapes = str.maketrans({"\\": r"\\", "\n": r"\n", "\t": r"\t"})
+    escapes = str.maketrans({"\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
     found = list(map(postgresql_row, posts))
     cells = [found[0], *(row.values() for row in found)]
     text = ("\t".join(c if c == r"\N" else c.translate(escapes) for c in row) for row in cells)

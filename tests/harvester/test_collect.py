@@ -231,7 +231,7 @@ def test_monthly_dumps_are_read_side_by_side_as_far_as_memory_allows(
     options = ["--subreddit", "relationships", "--dump", tmp_path / "in", "--json", "--workspace"]
     one, two = (harvest(*options, tmp_path / f"{n}", "--jobs", n).json for n in (1, 2))
     assert used == readers
-    assert one == two
+    assert one | {"sample": None} == two | {"sample": None}  # which says when it was drawn
     assert rows(tmp_path / "1") == rows(tmp_path / "2")
     assert len(rows(tmp_path / "1")) == 29
 

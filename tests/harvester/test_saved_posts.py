@@ -323,6 +323,15 @@ def test_a_quoted_table_that_begins_like_postgresqls_is_still_read_by_its_quotes
     assert run(tmp_path / "a.tsv").json["dropped"] == {}
 
 
+def test_a_quote_means_nothing_in_postgresqls_format(run, corpus, tmp_path):
+    bodies = ['"Never closed.\nNo.', '"So," I said.', '"Quoted."', '"Open again.']
+    SAVERS["postgresql.tsv"](
+        tmp_path / "a.tsv", [post(n, selftext=b) for n, b in enumerate(bodies)]
+    )
+    run(tmp_path / "a.tsv")
+    assert sorted(row["text"] for row in rows(corpus)) == sorted(bodies)
+
+
 def test_times_that_excel_has_rounded_are_named_as_the_cause(run):
     message = run([post(1, created_utc="1.68155E+09")], form="csv", status=2).stderr
     assert "line 2: a spreadsheet has rounded the times" in message
