@@ -99,8 +99,7 @@ def balance_of(
         FROM posts WHERE {where} GROUP BY 1, 2, 3, 4, 5, 6"""
     kinds = list(map(_Kind._make, db.execute(query, list(params))))
     sizes, rows = [], []
-    for axis in _VARIABLES = (*MATCHABLE, "updates", "gender", "age")
-_AXES:
+    for axis in _AXES:
         members: defaultdict[str | None, list[_Kind]] = defaultdict(list)
         for kind in kinds:
             members[groups.on(axis, kind.gender, kind.birth_year, kind.age)].append(kind)
