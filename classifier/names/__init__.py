@@ -1,1 +1,1 @@
-"""Finds what identifies a person in a text: names by a trained model, contacts by pattern."""
+"""Finds what identifies a person in a text: names by a trained model, the rest by pattern."""

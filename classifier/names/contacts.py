@@ -1,15 +1,15 @@
-"""Finds links, e-mail addresses, handles, phone numbers and street addresses.
+"""Patterns for ways to reach someone: links, e-mail, handles, phone numbers and addresses."""
 
-Every pattern runs in linear time: a repeat is either bounded, or possessive and unable to start
-in the middle of the run that it consumes.
-"""
-
+import ipaddress
 import re
-from collections.abc import Iterable, Iterator
 
-from classifier.names.mention import Kind, Mention
+import numpy as np
 
-REACH = 70  # characters searched on each side of a clue
+from classifier.names.patterns import Rule, Search, close_colons, digits, symbols
+from classifier.names.vocabulary import Listed, Vocabulary
+from classifier.names.words import Ints, Keywords, Shape, Words, key_of
+
+PHONE_REGIONS = ("US", "GB", "AU", "DE", "IN")  # where a number with no country code may be from
 
 # Markdown escapes the underscores in links and handles.
 _NAME = r"(?:[\w-]|\\_)"
@@ -23,11 +23,16 @@ _ENDINGS = (
 _LINK = rf"""
     (?:https?|s?ftp):\\?/\\?/{_PATH}++
   | (?<![\w-])www\d?\.[^\W_]{_PATH}++
-  | (?<![\w-]){_HOST}(?-i:[a-z]{{2,12}}|[A-Z]{{2,3}})(?::\d{{2,5}})?/(?=[\w@~?\#]){_PATH}++
-  | (?<![\w-]){_HOST}(?:{_ENDINGS})(?![^\W_]|['’-]\w)(?:[/?\#:]\w{_PATH}*+)?
+  | (?<![\w-]){_HOST}(?-i:[a-z]{{2,12}}|[A-Z]{{2,3}})(?::\d{{2,5}})?/(?=[\w@~?\#%-]){_PATH}++
+  | (?<![\w-]){_HOST}(?:(?:co|com|org|net|ac|edu|gov|ne|or)\.(?-i:[a-z]{{2}}|[A-Z]{{2}})|{_ENDINGS})
+    (?![^\W_]|['’-]\w)(?:[/?\#:]\w{_PATH}*+)?
   | (?<![\w/])(?:/?r/{_NAME}{{2,30}}/(?:comments|s)|/comments)/{_PATH}++
   | (?<=\]\()(?:/|[a-z]{{2,12}}:(?!\s)){_PATH}++
-  | (?<![\w.])\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?!\.?\d)
+"""
+_BARE_HOST = r"(?<![\w.@-])[a-z][a-z\d-]{4,62}+\.(?-i:[a-z]{2,18})(?![\w'’-])"
+_IP_ADDRESS = r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?::\d{2,5})?(?!\.?\d)"
+_IP6_ADDRESS = r"""
+    (?<![^\W_])[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}(?:(?:\.\d{1,3}){3})?(?:%\w{1,12})?(?!\w)
 """
 
 _DOT = r"(?:\ ?[(\[{]dot[)\]}]\ ?|\ dot\ )"
@@ -57,15 +62,23 @@ PROFILE_LINK = re.compile(_PROFILE, re.IGNORECASE)
 _UNDERSCORED = r"(?<![^\W_])(?<![^\W_]_)(?<!r/)[^\W_]++(?:(?:\\?_){1,3}[^\W_]++)++"
 _THROWAWAY = rf"\bthrow(?:ra|away)(?!s?\b|acc(?:oun)?t\b){_NAME}++"
 _SERVICES = (
-    "name|handle|tag|account|snap|snapchat|insta|instagram|ig|tiktok|twitter|discord|telegram|kik"
-    "|venmo|cashapp|skype|psn|steam|onlyfans"
+    "snap|snapchat|insta|instagram|ig|tiktok|twitter|discord|telegram|kik|venmo|cashapp|paypal"
+    "|skype|psn|steam|xbox|onlyfans|twitch|tumblr|github|wechat|youtube|facebook|fb|linkedin"
 )
-# After "my snap is", a word spelt like a handle is one; after "username is", so is a quoted word.
-_INTRODUCED = rf"""
-    (?: (?:user\ ?name|screen\ ?name|handle|gamer\ ?tag)(?:(?:\ is|\ was|:)?\ ["“'‘]|:\ ?)
-      | (?:{_SERVICES})(?:\ is|\ was|:|\ at|\ as|\ -)\ ?["“'‘]?
-        (?=[a-z]{{2,30}}+(?:\d|\.[a-z]{{3}})|(?-i:[A-Z]?[a-z]{{1,30}}+[A-Z][a-z])) )
+_USERNAME = "username|screenname|gamertag|handle|login|ign"
+_NO_WORD = r"[a-z]{2,30}+(?:\d|\.[a-z]{3})|(?-i:[A-Z]?[a-z]{1,30}+[A-Z][a-z])"
+# After "username:", or in quotes after "username is", any word is a handle.
+_DECLARED = rf"""
+    (?:{_USERNAME}|(?:user|screen|gamer)\ (?:name|tag))(?:(?:\ is|\ was|:)?\ ["“'‘]|:\ ?)
     (?P<only>{_DOTTED_NAME})
+"""
+# After "my snap is" or "Skype (", a word in no dictionary is one.
+_INTRODUCED = rf"""
+    (?: (?:{_SERVICES}|{_USERNAME}|(?:user|screen|gamer)\ (?:name|tag))(?:\ (?:name|id|account))?
+        (?: (?:\ is|\ was|['’]s|:|\ at|\ as|\ under|\ [-=,])\ ?["“'‘]? | \ ?\(
+          | ,?\ (?={_NO_WORD}) | (?<=name|ogin|rtag)\ )
+      | (?:name|tag|account)(?:\ is|\ was|:|\ at|\ as|\ -)\ ?["“'‘]?(?={_NO_WORD}) )
+    (?P<only>(?=[a-z]){_DOTTED_NAME})(?!['’]t)
 """
 
 _PHONE = r"""
@@ -84,6 +97,12 @@ _NOT_A_PHONE = re.compile(
         )""",
     re.VERBOSE,
 )
+# How ranges, readings and sums are written too: "4.60 - 6.10", "94/62 - 105", "2020 (137".
+_ODD_LAYOUT = re.compile(r"\ [-–]\ |/|\([^)]*$|^\d{1,3}\.\d{1,3}[ –-]\d{1,3}\.\d{1,3}\b(?!\.)")
+_DIGIT_WORDS = "zero|one|two|three|four|five|six|seven|eight|nine"
+_SPELT_PHONE = rf"""
+    (?!one\W+two\W+three)(?:{_DIGIT_WORDS})(?:[ ,-]{{1,3}}(?:{_DIGIT_WORDS}|oh|double)\b){{6,20}}
+"""
 
 _STREETS = (
     "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|terrace|crescent"
@@ -109,79 +128,157 @@ _ADDRESS = rf"""
     (?:\.?,?\ (?:(?:apt|apartment|unit|suite|flat)\.?\ ?\#?|\#)
        (?:\d{{1,5}}[a-z]?|[a-z]\d{{0,4}})\b)?
 """
-_POSTAL = r"""
-    \b(?: (?i:p\.?\ ?o\.?\ box)\ \d{1,6}
-        | [A-Z]{1,2}\d[A-Z\d]?\ \d(?![AP]M)[ABD-HJLNP-UW-Z]{2}
-        | [A-Z]\d[A-Z]\ ?\d[A-Z]\d
-        | (?:(?<=\b[A-Z]{2}\ )|(?<=[a-z],\ )|(?<=zip\ )|(?<=code\ )|(?<=(?:zip|ode)\ is\ ))
-          (?!\d\d000)\d{5}(?:-\d{4})? )\b
+_UK_AREAS = (
+    "ab|al|b|ba|bb|bd|bh|bl|bn|br|bs|bt|ca|cb|cf|ch|cm|co|cr|ct|cv|cw|da|dd|de|dg|dh|dl|dn|dt|dy|e"
+    "|ec|eh|en|ex|fk|fy|g|gl|gu|ha|hd|hg|hp|hr|hs|hu|hx|ig|ip|iv|ka|kt|kw|ky|l|la|ld|le|ll|ln|ls"
+    "|lu|m|me|mk|ml|n|ne|ng|nn|np|nr|nw|ol|ox|pa|pe|ph|pl|po|pr|rg|rh|rm|s|sa|se|sg|sk|sl|sm|sn"
+    "|so|sp|sr|ss|st|sw|sy|ta|td|tf|tn|tq|tr|ts|tw|ub|w|wa|wc|wd|wf|wn|wr|ws|wv|yo|ze"
+)
+_POSTCODE = rf"""
+    \b(?: (?-i:[A-Z]{{1,2}}\d[A-Z\d]?\ \d[ABD-HJLNP-UW-Z]{{2}})                     # Britain
+        | (?:{_UK_AREAS})\d[a-z\d]?\ ?\d(?!st|nd|rd|th|hr|lb|yr|ft)[abd-hjlnp-uw-z]{{2}}
+        | [abceghj-nprstvxy]\d[a-z][ -]?\d[a-z]\d                                    # Canada
+        | (?-i:[AC-FHKNPRTV-Y]\d[\dW]\ (?=\w{{0,3}}\d)[AC-FHKNPRTV-Y][\dAC-FHKNPRTV-Y]{{3}}) )\b
+"""
+_ZIP = r"(?-i:(?<=\b[A-Z]{2}\ )|(?<=[a-z],\ ))(?!\d\d000)\d{5}(?:-\d{4})?\b"
+_NAMED_POSTCODE = r"""
+    (?:zip|zipcode|postcode|eircode|(?:zip|post|postal|pin)\ code)(?:\ is|\ was|:)?\ ?
+    (?P<only>\d{3,6}(?:-\d{3,4}|\ ?(?-i:[A-Z]{2}))?|[a-z]{1,2}\d[a-z\d]?(?:\ ?\d[a-z]{2})?)\b
+"""
+_BOX = r"\bp\.?\ ?o\.?\ box\ \d{1,6}\b"
+_COORDINATES = r"""
+    (?<![\d.])-?\d\d?\.\d{4,15}°?\ ?[NS]?,?\ ?-?\d{1,3}\.\d{4,15}(?:°?\ ?[EW]\b|°)?
 """
 
+_STREET_WORDS = Keywords(f"{_STREETS.partition('(')[0]}|{_OTHER_STREETS}|rue|calle|avenida|via")
+_EMAIL_WORDS = Keywords(f"dot|{_PROVIDER[3:-1]}")
+_AT = Keywords("at")
+_USER = Keywords("u user")
+_REDDIT_PATH = Keywords("comments s")
+_SPELT_DIGITS = Keywords(_DIGIT_WORDS)
 
-def _rule(kind: Kind, clue: str, pattern: str) -> tuple[Kind, re.Pattern[str], re.Pattern[str]]:
-    case = re.NOFLAG if pattern is _POSTAL else re.IGNORECASE
-    return kind, re.compile(clue), re.compile(pattern, re.VERBOSE | case)
+
+def _email_words(words: Words) -> Ints:
+    at = _AT.find(words)
+    return np.union1d(_EMAIL_WORDS.find(words), at[words.is_any("(", at - 1)])
 
 
-# A clue is a far quicker search, in lower-cased text, for something that every match holds.
-_RULES = [
-    _rule("email", r"[@＠]", _EMAIL),
-    _rule("email", r"at(?:[)\]}]| [\w-]{1,63}+(?: ?[(\[{]| )dot| \w{3,10}\.[a-z])", _EMAIL),
-    _rule("link", r"/(?:/|(?<=comments/)|(?<=/s/)|(?<=\(/)|(?<=\\/))", _LINK),
-    _rule("link", r"\.(?<=[\w-]\.)\w", _LINK),
-    _rule("link", r"\]\(", _LINK),
-    _rule("handle", r"/(?:(?<=u/)|(?<=user/)|(?<=\\/))", _HANDLE),
-    _rule("handle", r"[@＠#$](?:[^\W\d]|\d{4}|(?<=[@＠]))", _HANDLE),
-    _rule("handle", r"\] ?\(", _PROFILE),
-    _rule("handle", r"_", _UNDERSCORED),
-    _rule("handle", r"throw(?:ra|away)[\w\\-]", _THROWAWAY),
-    _rule("handle", rf"(?:{_SERVICES})(?::| \W| is | was | a[st] )", _INTRODUCED),
-    _rule("address", r"\d[a-z]?,? (?!(?:year|month|week|day|hour|time)s?\b)", _ADDRESS),
-    _rule("address", r"\d(?:\d{4}|[a-z]? \d[a-z]|[a-z]\d|(?<=box \d))", _POSTAL),
-    _rule("phone", r"\d(?:\W{0,3}+\d){6}", _PHONE),
+def _inner_dots(words: Words) -> Ints:
+    """As in "example.org", and not as in "2.5" or at the end of a sentence."""
+    at = symbols(".")(words)
+    return at[words.touch(at) & words.touch(at - 1) & (words.shape[at + 1] >= Shape.LOWER)]
+
+
+def _link_marks(words: Words) -> Ints:
+    at = symbols("/")(words)
+    at = at[words.is_any(":(", at - 1) | _REDDIT_PATH.are(words, at - 1)]
+    return np.sort(np.concatenate([at, _inner_dots(words), _link_targets(words)]))
+
+
+def _link_targets(words: Words) -> Ints:
+    at = symbols(")")(words)  # every closing bracket
+    return at[words.is_any("(", at + 1)]
+
+
+def _handle_marks(words: Words) -> Ints:
+    at = symbols("@#$/")(words)
+    price = words.is_any("$", at) & (words.shape[at + 1] == Shape.NUMBER)
+    return at[~price & (~words.is_any("/", at) | _USER.are(words, at - 1))]
+
+
+def _underscores(words: Words) -> Ints:
+    at = words.around(np.flatnonzero(words.folded == ord("_")))
+    return at[words.shape[at] != Shape.SYMBOL]
+
+
+def _throwaways(words: Words) -> Ints:
+    at = np.flatnonzero((words.first == ord("t")) & (words.length >= len("throwra")))
+    return at[words.hash(words.start[at], words.start[at] + len("throw")) == key_of("throw")]
+
+
+def _numbered_streets(words: Words) -> Ints:
+    at = _STREET_WORDS.find(words)
+    before = words.shape.take(at[:, None] - np.arange(1, 12), mode="clip")
+    return at[(before == Shape.NUMBER).any(axis=1)]
+
+
+def _postcodes(words: Words) -> Ints:
+    """A letter or two and then a digit, with another number to follow."""
+    at = words.around(words.digits) - 1
+    at = at[words.touch(at) & (words.length[at] <= 2) & (words.shape[at] >= Shape.LOWER)]
+    return at[
+        (words.shape[at + 2] == Shape.NUMBER)
+        | (words.shape[at + 3] == Shape.NUMBER)
+        | (words.length[at + 1] > 3)
+    ]
+
+
+def _spelt_digits(words: Words) -> Ints:
+    at = _SPELT_DIGITS.find(words)
+    return at[:-3][at[3:] - at[:-3] <= 10]
+
+
+def _is_phone(number: str, _: Vocabulary) -> bool:
+    if sum(map(str.isdigit, number)) < 7 or _NOT_A_PHONE.fullmatch(number):
+        return False
+    if number.startswith("+") or not _ODD_LAYOUT.search(number):
+        return True
+    import phonenumbers  # slow to load, and seldom needed
+
+    def is_valid(region: str) -> bool:
+        matcher = phonenumbers.PhoneNumberMatcher(number, region, phonenumbers.Leniency.VALID)
+        return any(matcher)
+
+    return any(map(is_valid, PHONE_REGIONS)) or bool(re.search(r"\d{3}\D+\d{3}\D+\d{4}", number))
+
+
+def _is_ip6_address(address: str, _: Vocabulary) -> bool:
+    try:
+        ipaddress.IPv6Address(address)
+    except ValueError:
+        return False
+    return bool(re.search(r"[\da-f]{4}:", address, re.IGNORECASE) and re.search(r"\d", address))
+
+
+def _is_host(host: str, vocabulary: Vocabulary) -> bool:
+    """Tells "maravoss.me" from "I told.him"."""
+    name, ending = host.split(".")
+    return Listed.DOMAIN in vocabulary.lists_of(ending) and vocabulary.is_coined(name)
+
+
+def _is_handle(word: str, vocabulary: Vocabulary) -> bool:
+    return len(word) > 2 and vocabulary.is_coined(word)
+
+
+CONTACT_RULES = [
+    Rule("email", Search(symbols("@"), _EMAIL, reach=70)),
+    Rule("email", Search(_email_words, _EMAIL, reach=70)),
+    Rule("link", Search(_link_marks, _LINK, reach=0)),
+    Rule("link", Search(_inner_dots, _BARE_HOST, reach=0), _is_host),
+    Rule("ip_address", Search(digits(4, within=8), _IP_ADDRESS)),
+    Rule("ip_address", Search(close_colons, _IP6_ADDRESS, reach=0), _is_ip6_address),
+    Rule("handle", Search(_handle_marks, _HANDLE, reach=0)),
+    Rule("handle", Search(_link_targets, _PROFILE, reach=2)),
+    Rule("handle", Search(_underscores, _UNDERSCORED, reach=0)),
+    Rule("handle", Search(_throwaways, _THROWAWAY)),
+    Rule("handle", Search(Keywords(f"{_USERNAME}|user|screen|gamer").find, _DECLARED)),
+    Rule(
+        "handle",
+        Search(
+            Keywords(f"{_SERVICES}|{_USERNAME}|user|screen|gamer|name|tag|account").find,
+            _INTRODUCED,
+        ),
+        _is_handle,
+    ),
+    Rule("address", Search(_numbered_streets, _ADDRESS, reach=70)),
+    Rule("address", Search(_postcodes, _POSTCODE)),
+    Rule("address", Search(digits(5, within=5), _ZIP)),
+    Rule(
+        "address",
+        Search(Keywords("zip zipcode postcode eircode post postal pin").find, _NAMED_POSTCODE),
+    ),
+    Rule("address", Search(Keywords("box").find, _BOX, reach=8)),
+    Rule("address", Search(digits(10, within=16), _COORDINATES, reach=20)),
+    Rule("phone", Search(digits(7, within=16), _PHONE, reach=20), _is_phone),
+    Rule("phone", Search(_spelt_digits, _SPELT_PHONE, reach=100)),
 ]
-
-
-def find_contacts(text: str) -> list[Mention]:
-    """Mentions in no order. They may overlap, as a handle within a link does."""
-    lowered = text.replace("İ", "I").lower()  # the one letter that grows when lower-cased
-    mentions = []
-    for kind, clue, pattern in _RULES:
-        if not (first := clue.search(lowered)):
-            continue
-        for left, right in _surroundings(lowered, clue, first.start()):
-            for match in pattern.finditer(text, left, right):
-                start, end = match.span(match.lastgroup or 0)
-                if kind == "link":
-                    end = start + len(match[0].rstrip(".,;:!?'’*\\…"))
-                if kind != "phone" or _is_phone(text[start:end]):
-                    mentions.append(Mention(start, end, kind))
-    return mentions
-
-
-def _surroundings(text: str, clue: re.Pattern[str], first: int) -> Iterator[tuple[int, int]]:
-    """Stretches of whole words that reach well past every clue on both sides, and never overlap."""
-    left = right = text.rfind(" ", 0, max(first - REACH, 0)) + 1
-    for found in clue.finditer(text, first):
-        if found.start() - REACH > right:
-            yield left, right
-            left = max(text.rfind(" ", right, found.start() - REACH), right)
-        if found.end() + REACH > right:
-            right = text.find(" ", found.end() + REACH) % (len(text) + 1)
-    yield left, right
-
-
-def _is_phone(number: str) -> bool:
-    return sum(map(str.isdigit, number)) >= 7 and not _NOT_A_PHONE.fullmatch(number)
-
-
-def blank(text: str, mentions: Iterable[Mention]) -> str:
-    """Overwrites mentions, keeping offsets, so that the words in a link are not read as prose."""
-    pieces: list[str] = []
-    position = 0
-    for mention in sorted(mentions):
-        start = max(mention.start, position)
-        if start < mention.end:
-            pieces += text[position:start], "@".ljust(mention.end - start)
-            position = mention.end
-    return "".join(pieces) + text[position:]

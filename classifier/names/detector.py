@@ -1,4 +1,4 @@
-"""Finds the names of people, places and organisations with the trained model."""
+"""Finds contacts and records by pattern, and names with the trained model and the word lists."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,37 +10,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.model_folder import BadModel, read_model
+from classifier.names import cues
+from classifier.names.contacts import CONTACT_RULES
 from classifier.names.features import Candidates
-from classifier.names.lexicon import Group, Lexicon, Suspicion
+from classifier.names.lexicon import Group, Lexicon
 from classifier.names.mention import MAX_INITIALS, PARTICLES, Kind, Mention, Usage
 from classifier.names.network import CLASSES, NameNetwork
-from classifier.names.words import Flags, Ints, Shape, Words
+from classifier.names.patterns import apply_rules
+from classifier.names.records import RECORD_RULES
+from classifier.names.spreading import spread_employers, spread_names, whole_firms
+from classifier.names.standing import LIKELY, Standing
+from classifier.names.vocabulary import Vocabulary
+from classifier.names.words import Flags, Ints, Words
 from classifier.tokens import token_spans
 
 SHIPPED = Path(__file__).resolve().parents[1] / "shipped" / "names"
-BATCH = 100_000  # characters; the arrays of a larger batch no longer fit the processor's cache
-AS_OFTEN_CAPITALISED = 9  # the `title_lead` of a word that is written either way
-USUALLY_CAPITALISED = 10  # a `title_lead` from which a word has hardly any use but as a name
-RARE = 4  # a `frequency` up to which the same holds
+VOCABULARY = SHIPPED / "vocabulary"
+BATCH = 200_000  # characters; the arrays of a larger batch no longer fit the processor's cache
 # Among names, or where the post has the same word as a name, this share of the evidence will do.
 BENEFIT_OF_DOUBT = 0.1
-CAREFUL = 0.04  # the share of capitalised words in ordinary prose is above this
-PLAIN_THRESHOLD = 0.5
-MIN_COINED = 8  # letters
+PERSON, FIRM = CLASSES.index("person"), CLASSES.index("organisation")
 TOKEN_REACH = 30  # characters read beside a word whose neighbours decide what it is
 
 _WITHIN_A_NAME = re.compile(rf"[ '’-]| {PARTICLES}")
 _WITHIN_A_PLACE = re.compile(r"[ '’-]| (?:of|&|upon) |['’]s? |(?<=\b[SMF]t)\. ")
 _GENDER = re.compile(r"[mfwtx]|nb|t[mf]|mtf|ftm", re.IGNORECASE)
 _ABBREVIATION = re.compile(
-    r"\b(?:S\.O|U\.K|U\.S(?:\.A)?|Ph\.D|P\.S|T\.V|E\.G|I\.E)\b", re.IGNORECASE
+    r"\b(?:S\.O|U\.K|U\.S(?:\.A)?|Ph\.D|P\.S|T\.V|E\.G|I\.E|D\.O\.B)\b", re.IGNORECASE
 )
-_EMPLOYED = re.compile(
-    r"""\b(?: work(?:s|ed|ing)?\ (?:at|for) | (?:employed|hired)\ (?:by|at) | attend(?:s|ed|ing)?
-      | (?: job|shift|position|manager|employee|student|teach\w*|stud\w+|intern\w*|stationed)s?\ at
-      | (?: graduat\w+|fired|laid\ off)\ from )\ \Z""",
-    re.IGNORECASE | re.VERBOSE,
-)
+# What makes a name part of a username: "tobin.quillfeather", "tobin1994".
+_OF_A_HANDLE = re.compile(r"\.(?P<word>[a-z]{3,30}+)\d{0,6}|\d{2,6}\b")
 _USAGES = get_args(Usage)
 
 
@@ -52,27 +51,39 @@ class Detector:
         if list(description["features"].items()) != list(feature_layout(self.lexicon).items()):
             raise BadModel(f"the model in {folder} has other features; reinstall cohort-harvest")
         self._network = NameNetwork(arrays)
+        self.vocabulary = Vocabulary(read_model(folder / VOCABULARY.name)[1])
 
-    def find(self, posts: Sequence[Sequence[str]]) -> list[list[list[Mention]]]:
-        """For each text of each post, its names in order. A post's texts inform one another."""
-        found = (mentions for batch in _batches(posts) for mentions in self._find(batch))
-        return [[next(found) for _ in post] for post in posts]
+    def read(self, posts: Sequence[Sequence[str]]) -> Words:
+        return Words(posts, self.lexicon.alphabet)
 
-    def _find(self, posts: Sequence[Sequence[str]]) -> list[list[Mention]]:
-        words = Words(posts, self.lexicon.alphabet)
-        candidates = Candidates(words, self.lexicon)
-        if not len(candidates.at):
+    def by_pattern(self, words: Words) -> list[list[Mention]]:
+        """For each text, its contacts and records. They may overlap; the likelier kind is first."""
+        return apply_rules([*RECORD_RULES, *CONTACT_RULES], words, self.vocabulary)
+
+    def names(self, words: Words) -> list[list[Mention]]:
+        """For each text, its names in order. A post's texts inform one another."""
+        aliases, employers = cues.aliases(words), cues.employers(words)
+        cued = aliases | cues.near_employers(words, employers)
+        candidates = Candidates(words, self.lexicon, cued)
+        if not len(at := candidates.at):
             return [[] for _ in words.texts]
-        probabilities = self._network.probabilities(candidates)
-        belief = 1 - probabilities[:, 0]
-        possible = belief > self.threshold * BENEFIT_OF_DOUBT
-        needed = np.where(_plain(candidates), PLAIN_THRESHOLD, self.threshold)
-        names = _without_lookalikes(candidates, (belief > needed) | _coined(candidates))
-        names |= possible & _among_names(candidates, names)
-        names = _spread(candidates, _extend(candidates, names, possible), possible)
-        employers, kinds = _employers(candidates), _kinds(candidates, probabilities)
-        kinds[employers & (candidates.fact("given") == 0)] = CLASSES.index("organisation")
-        return _mentions(candidates, _without_lookalikes(candidates, names | employers), kinds)
+        beliefs = self._network.probabilities(candidates)
+        standing = Standing(candidates, self.vocabulary, beliefs)
+        free = ~standing.spared()
+        possible = free & (standing.belief > self.threshold * BENEFIT_OF_DOUBT)
+        names = _without_lookalikes(candidates, free & standing.names(self.threshold))
+        names = free & spread_names(candidates, standing, names, possible)
+
+        # What the writer calls an alias or an employer goes, whatever the lists say.
+        aliases = standing.aliases(aliases[at])
+        employers = spread_employers(candidates, standing, standing.employers(employers[at]))
+        kinds = _kinds(candidates, beliefs)
+        kinds[aliases] = PERSON
+        kinds[employers & ((candidates.fact("given") == 0) | (standing.person < LIKELY))] = FIRM
+        firms = free & whole_firms(candidates, standing, names & (kinds == FIRM))
+        kinds[firms] = FIRM
+        names = _without_lookalikes(candidates, names | aliases | employers | firms)
+        return _mentions(candidates, names, kinds, self.vocabulary)
 
 
 @cache
@@ -86,81 +97,13 @@ def feature_layout(lexicon: Lexicon) -> dict[str, int]:
     return {name: size for name, size, _ in candidates.features()}
 
 
-def _batches(posts: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
+def batches(posts: Sequence[Sequence[str]]) -> Iterator[slice]:
     first = size = 0
     for last, post in enumerate(posts, 1):
         size += sum(map(len, post))
         if size >= BATCH or last == len(posts):
-            yield posts[first:last]
+            yield slice(first, last)
             first, size = last, 0
-
-
-def _plain(candidates: Candidates) -> Flags:
-    """Ordinary words in lower case, from a writer who does use capitals."""
-    lead = candidates.fact("title_lead")
-    ordinary = (lead > 0) & (lead < AS_OFTEN_CAPITALISED)
-    return ordinary & (candidates.shape == Shape.LOWER) & (candidates.capitals > CAREFUL)
-
-
-def _coined(candidates: Candidates) -> Flags:
-    """Words run together and on no list, as in a username: "QuietRiverOtter"."""
-    long = candidates.words.length[candidates.at] >= MIN_COINED
-    unlisted = (candidates.shape == Shape.MIXED) & (candidates.fact("frequency") == 0)
-    return long & unlisted & ~candidates.words.is_any("/")[candidates.at - 1]  # not r/SomeForum
-
-
-def _employers(candidates: Candidates) -> Flags:
-    """Every mention of a firm, or of a word in no dictionary, where someone works or studies.
-
-    The network has seen few of these, and misses "works at subway" and "attends UBA".
-    """
-    words, group = candidates.words, candidates.fact("group")
-    unusual = (group == Group.NONE) & (candidates.fact("suspicion") == Suspicion.ALWAYS)
-    found = unusual | (group == Group.COMPANY)
-    asked = np.flatnonzero(found)
-    found[asked] = [
-        bool(_EMPLOYED.search(words.texts[number], max(start - TOKEN_REACH, 0), start))
-        for number, start, _ in words.locate(candidates.at[asked])
-    ]
-    return np.logical_or.reduceat(found, candidates.group_starts)[candidates.group]
-
-
-def _among_names(candidates: Candidates, names: Flags) -> Flags:
-    """Capitals listed with a name ("Mara, Sky"), and letters in a post that uses initials."""
-    words, at = candidates.words, candidates.at
-    is_name = np.zeros(len(words.start), bool)
-    is_name[at[names]] = True
-    comma = words.is_any(",&/+")
-    listed = comma[at - 1] & is_name[at - 2] | comma[at + 1] & is_name[at + 2]
-    letter, post = candidates.shape == Shape.CAPITAL_LETTER, words.post[at]
-    return listed & (candidates.shape >= Shape.TITLE) | letter & np.isin(post, post[names & letter])
-
-
-def _extend(candidates: Candidates, names: Flags, possible: Flags) -> Flags:
-    """Takes in the other half of "Rose Marsh", "Ji-woo" or "new york"."""
-    words, at = candidates.words, candidates.at
-    is_name = np.zeros(len(words.start), bool)
-    is_name[at[names]] = True
-    hyphen = words.is_any("-") & (words.start == np.roll(words.end, 1))
-    beside = is_name[at - 1 - hyphen[at - 1]] | is_name[at + 1 + hyphen[at + 1]]
-    fits = (candidates.shape >= Shape.MIXED) | (candidates.in_place > 0) | hyphen[at - 1]
-    return names | possible & beside & fits
-
-
-def _spread(candidates: Candidates, names: Flags, possible: Flags) -> Flags:
-    """One mention left behind gives away all the others, so only a plain word may stay."""
-    is_name = np.logical_or.reduceat(names, candidates.group_starts)[candidates.group]
-    words, at = candidates.words, candidates.at
-    letter = words.length[at] == 1
-    only_a_name = ~letter & (
-        (candidates.stem_fact("title_lead") >= USUALLY_CAPITALISED)
-        | (candidates.stem_fact("frequency") <= RARE)
-    )
-    # "AB" is the same name again, but "WILL" is more likely a shouted word.
-    short = words.length[at] <= MAX_INITIALS
-    capital = (candidates.shape == Shape.TITLE) | short & (candidates.shape >= Shape.UPPER)
-    opens_as_name = np.where(letter, words.first[at] != ord("a"), possible)
-    return names | is_name & (only_a_name | capital & (candidates.mid_sentence | opens_as_name))
 
 
 def _kinds(candidates: Candidates, probabilities: NDArray[np.float32]) -> Ints:
@@ -187,7 +130,9 @@ def _without_lookalikes(candidates: Candidates, names: Flags) -> Flags:
     return names
 
 
-def _mentions(candidates: Candidates, names: Flags, kinds: Ints) -> list[list[Mention]]:
+def _mentions(
+    candidates: Candidates, names: Flags, kinds: Ints, vocabulary: Vocabulary
+) -> list[list[Mention]]:
     """Joins neighbouring words into names, and sorts these into their texts."""
     words = candidates.words
     chosen = np.flatnonzero(names)
@@ -196,12 +141,17 @@ def _mentions(candidates: Candidates, names: Flags, kinds: Ints) -> list[list[Me
     found: list[list[Mention]] = [[] for _ in words.texts]
     located = words.locate(candidates.at[chosen])
     for (number, start, end), kind, usage in zip(located, kinds[chosen], usages, strict=True):
+        text, mentions = words.texts[number], found[number]
+        if mentions and start < mentions[-1].end:
+            continue
         mention = Mention(start, end, cast(Kind, CLASSES[kind]), _USAGES[usage])
-        if found[number]:
-            last = found[number][-1]
+        rest = _OF_A_HANDLE.match(text, end)
+        if rest and end - start > MAX_INITIALS and vocabulary.is_coined(rest["word"] or rest[0]):
+            mention = Mention(start, rest.end(), "handle")
+        elif mentions and (last := mentions[-1]).kind != "handle":
             within = _WITHIN_A_NAME if last.kind == "person" else _WITHIN_A_PLACE
-            if within.fullmatch(words.texts[number], last.end, start):
+            if within.fullmatch(text, last.end, start):
                 joint = mention.kind if mention.kind == "organisation" else last.kind
-                mention = found[number].pop()._replace(end=end, kind=joint)
-        found[number].append(mention)
+                mention = mentions.pop()._replace(end=end, kind=joint)
+        mentions.append(mention)
     return found

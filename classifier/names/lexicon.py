@@ -2,10 +2,8 @@
 
 from enum import IntEnum
 
-import numpy as np
-
 from classifier.model_folder import Arrays
-from classifier.names.words import Alphabet, Flags, Ints
+from classifier.names.words import Alphabet, Flags, Ints, KeyIndex
 
 # Each fact is a small number, below the bound given here. An unlisted word has zero for all.
 FACTS = {
@@ -54,17 +52,10 @@ class Cue(IntEnum):
 class Lexicon:
     def __init__(self, arrays: Arrays) -> None:
         self.alphabet = Alphabet(arrays["classes"], arrays["folded"])
-        # Sorted hashes are stored as their differences, which compress.
-        self._keys = np.cumsum(arrays["key_steps"], dtype=np.uint32)
-        self._place_pairs = np.cumsum(arrays["place_pair_steps"], dtype=np.uint32)
+        self.rows = KeyIndex(arrays["key_steps"]).rows  # of `facts`; the last is for unlisted words
         self.facts = {fact: arrays[fact] for fact in FACTS}
-
-    def rows(self, keys: Ints) -> Ints:
-        """Rows of `facts`. The last row is for unlisted words."""
-        distinct, back = np.unique(keys, return_inverse=True)
-        rows = np.searchsorted(self._keys, distinct)
-        return np.where(self._keys.take(rows, mode="clip") == distinct, rows, -1)[back]
+        self._place_pairs = KeyIndex(arrays["place_pair_steps"])
+        self._no_place = len(arrays["place_pair_steps"])
 
     def are_places(self, pair_keys: Ints) -> Flags:
-        nearest = np.searchsorted(self._place_pairs, pair_keys)
-        return self._place_pairs.take(nearest, mode="clip") == pair_keys
+        return self._place_pairs.rows(pair_keys) != self._no_place

@@ -1,8 +1,12 @@
-"""What the detector and the contact patterns report."""
+"""What the detector and the patterns report."""
 
 from typing import Literal, NamedTuple
 
-Kind = Literal["person", "place", "organisation", "handle", "link", "email", "phone", "address"]
+Kind = Literal[
+    "person", "place", "organisation",
+    "handle", "link", "email", "phone", "address", "ip_address",
+    "birth_date", "id_number", "card", "bank_account", "plate", "password",
+]  # fmt: skip
 Usage = Literal["either", "female", "male", "surname"]
 
 MAX_INITIALS = 2  # a longer word in capitals is a name that is shouted

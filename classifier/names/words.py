@@ -1,11 +1,14 @@
 """Cuts a whole batch of posts into hashed words with array operations, never a loop over words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from classifier.names.mention import Mention
 
 Ints = NDArray[np.integer]
 Flags = NDArray[np.bool_]
@@ -17,6 +20,7 @@ GAP = "\n" * (REACH + 1)
 BLANK, SYMBOL, DIGIT, LOWER, UPPER = range(5)
 _BASE = 0x9E3779B97F4A7C15  # odd, so it has an inverse modulo 2**64
 _INVERSE = pow(_BASE, -1, 2**64)
+_KEPT_POWERS = 2**18  # enough for a batch
 
 
 class Shape(IntEnum):
@@ -28,6 +32,16 @@ class Shape(IntEnum):
     TITLE = 5
     UPPER = 6
     CAPITAL_LETTER = 7
+
+
+# By the class of the first character: of a longer word, then of a word of one character.
+_SHAPES = np.array(
+    [
+        *(0, Shape.SYMBOL, Shape.NUMBER, Shape.LOWER, Shape.TITLE),
+        *(0, Shape.SYMBOL, Shape.NUMBER, Shape.SMALL_LETTER, Shape.CAPITAL_LETTER),
+    ],
+    np.uint8,
+)
 
 
 class Alphabet(NamedTuple):
@@ -45,36 +59,36 @@ class Words:
         joined = GAP.join(["", *texts, ""])
         self.text_starts = np.cumsum([len(GAP), *(len(text) + len(GAP) for text in texts)])
         codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-        codes = codes.astype(np.intp)
         classes = alphabet.classes.take(codes, mode="clip")
         self.folded = alphabet.folded.take(codes, mode="clip")
 
         left, right = classes[:-1], classes[1:]
         apart = (left <= SYMBOL) | (right <= SYMBOL) | ((left > DIGIT) & (right == DIGIT))
-        self.start = np.flatnonzero(np.r_[True, apart & (right != BLANK)])
-        self.end = np.flatnonzero(np.r_[apart & (left != BLANK), True]) + 1
+        self.start = np.flatnonzero(np.append(True, apart & (right != BLANK)))
+        self.end = np.flatnonzero(np.append(apart & (left != BLANK), True)) + 1
         self.length = self.end - self.start
-        self.first = self.folded[self.start]
+        self.first = self.folded.take(self.start)
         self.shape = self._shapes(classes)
 
         first_texts = np.cumsum([0, *map(len, posts)])
         first_words = np.searchsorted(self.start, self.text_starts[first_texts[1:-1]])
         sizes = np.diff(first_words, prepend=0, append=len(self.start))
-        self.post = np.repeat(np.arange(len(posts)), sizes)
+        self.post = np.repeat(np.arange(len(posts), dtype=np.int32), sizes)
 
         # With running sums of a polynomial hash, any stretch of text is hashed by one subtraction.
-        self._sums = np.zeros(len(codes) + 1, np.uint64)
-        np.cumsum(self.folded * _powers(_BASE, len(codes)), out=self._sums[1:])
+        self._sums = np.empty(len(codes) + 1, np.uint64)
+        self._sums[0] = 0
+        np.multiply(self.folded, _powers(_BASE, len(codes)), out=self._sums[1:])
+        self._sums.cumsum(out=self._sums)
         self._shifts = _powers(_INVERSE, len(codes))
         self.key = self.hash(self.start, self.end)
 
     def hash(self, start: Ints, end: Ints) -> NDArray[np.uint32]:
         """The same letters give the same hash, wherever they stand and however they are cased."""
-        return _mix((self._sums[end] - self._sums[start]) * self._shifts[start])
+        return _mix((self._sums.take(end) - self._sums.take(start)) * self._shifts.take(start))
 
-    def pair_keys(self, at: Ints) -> NDArray[np.uint32]:
-        """Hashes of the words at these positions, each with the word that follows it."""
-        return _mix(self.key[at].astype(np.uint64) << np.uint64(32) | self.key[at + 1])
+    def pair_keys(self, first: Ints, second: Ints) -> NDArray[np.uint32]:
+        return _mix(self.key[first].astype(np.uint64) << np.uint64(32) | self.key[second])
 
     def locate(self, at: Ints) -> Iterator[tuple[int, int, int]]:
         """For the words at these positions: the number of the text, and the offsets into it."""
@@ -82,24 +96,138 @@ class Words:
         starts, ends = (edge[at] - self.text_starts[numbers] for edge in (self.start, self.end))
         return zip(numbers.tolist(), starts.tolist(), ends.tolist(), strict=True)
 
-    def is_any(self, symbols: str) -> Flags:
-        return np.logical_or.reduce([self.first == ord(symbol) for symbol in symbols])
+    def is_any(self, symbols: str, at: Ints) -> Flags:
+        return _symbol_table(symbols).take(self.first[at])
+
+    def touch(self, at: Ints) -> Flags:
+        """Whether no space follows the words at these positions."""
+        return self.end[at] == self.start[at + 1]
+
+    def neighbour(self, at: Ints, step: int) -> Ints:
+        """The word before or after, across the hyphen of "x-ray" and the 's of "Bell's palsy"."""
+        near, far = at + step, at + 2 * step
+        mark = np.minimum(near, far)
+        hyphen = self.is_any("-", near) & self.touch(near) & self.touch(near - 1)
+        possessive = self.is_any("'", mark) & self.is_any("s", mark + 1)
+        return near + step * (hyphen + 2 * (possessive & (self.length[mark + 1] == 1)))
+
+    def blank(self, mentions: Sequence[Sequence[Mention]]) -> None:
+        """Reads each mention in each text as one `@`, so that a link's words are not prose."""
+        shifts = self.text_starts.tolist()
+        spans = [
+            (m.start + n, m.end + n) for n, ms in zip(shifts, mentions, strict=False) for m in ms
+        ]
+        if not spans:
+            return
+        starts, ends = np.array(spans).T
+        firsts, stops = (
+            np.searchsorted(self.end, starts, "right"),
+            np.searchsorted(self.start, ends),
+        )
+        kept = np.ones(len(self.start), bool)
+        for first, stop in zip(firsts.tolist(), stops.tolist(), strict=True):
+            kept[first + 1 : stop] = False
+        at = firsts[firsts < stops]
+        self.end[at], self.length[at] = self.start[at] + 1, 1
+        self.first[at], self.key[at], self.shape[at] = ord("@"), key_of("@"), Shape.SYMBOL
+        for column in ("start", "end", "length", "first", "shape", "post", "key"):
+            setattr(self, column, getattr(self, column)[kept])
+        for stale in ("buckets", "marks"):
+            vars(self).pop(stale, None)
+
+    def around(self, characters: Ints) -> Ints:
+        """The words that hold these characters of the batch, or else come next, once each."""
+        at = np.searchsorted(self.end, characters, "right")
+        return np.unique(at) if len(at) > 1 else at
+
+    @cached_property
+    def marks(self) -> Ints:
+        """Positions of the symbols other than line breaks."""
+        return np.flatnonzero((self.shape == Shape.SYMBOL) & (self.first != ord("\n")))
+
+    @cached_property
+    def digits(self) -> Ints:
+        """Offsets into the batch."""
+        return np.flatnonzero(self.folded == ord("0"))
+
+    @cached_property
+    def buckets(self) -> Ints:
+        return (self.key >> 16).astype(np.intp)
 
     def _shapes(self, classes: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        first = classes[self.start]
-        shape = np.array([0, Shape.SYMBOL, Shape.NUMBER, Shape.LOWER, Shape.TITLE], np.uint8)[first]
+        first = classes.take(self.start)
+        shape = _SHAPES.take(first + (self.length == 1) * np.uint8(UPPER + 1))
         inner = np.flatnonzero((classes[1:] == UPPER) & (classes[:-1] > DIGIT)) + 1
         at, capitals = np.unique(np.searchsorted(self.end, inner, "right"), return_counts=True)
         upper = (first[at] == UPPER) & (capitals == self.length[at] - 1)
-        shape[at] = np.where(upper, Shape.UPPER, Shape.MIXED)
-        shape[first == DIGIT] = Shape.NUMBER
-        single = self.length == 1
-        shape[single & (first == LOWER)] = Shape.SMALL_LETTER
-        shape[single & (first == UPPER)] = Shape.CAPITAL_LETTER
+        shape[at] = np.select([first[at] == DIGIT, upper], [Shape.NUMBER, Shape.UPPER], Shape.MIXED)
         return shape
 
 
+class Keywords:
+    """A few words, found in any case. A 0 stands for any digit."""
+
+    def __init__(self, words: str | Iterable[str]) -> None:
+        listed = words.replace("|", " ").split() if isinstance(words, str) else words
+        self._keys = np.array(sorted(map(key_of, listed)), np.uint32)
+        self._buckets = np.zeros(2**16, bool)
+        self._buckets[self._keys >> 16] = True
+
+    def are(self, words: Words, at: Ints) -> Flags:
+        keys = words.key.take(at)
+        found = self._buckets.take(keys >> 16)
+        if found.any():
+            keys = keys[found]
+            found[found] = self._keys.take(self._keys.searchsorted(keys), mode="clip") == keys
+        return found
+
+    def find(self, words: Words) -> Ints:
+        at = self._buckets.take(words.buckets).nonzero()[0]
+        return at[self.are(words, at)] if len(at) else at
+
+
+class KeyIndex:
+    """Finds keys in a sorted table. Hashes lie evenly, so their first bits say where to look."""
+
+    def __init__(self, steps: Ints) -> None:
+        """Takes the differences of the keys, as which they are stored, since these compress."""
+        keys = np.cumsum(steps, dtype=np.uint32)
+        self._shift = 32 - len(keys).bit_length()
+        sizes = np.bincount(keys >> self._shift, minlength=2 ** len(keys).bit_length())
+        self._firsts = (np.cumsum(sizes) - sizes).astype(np.int32)
+        self._keys = np.append(keys, np.uint32(2**32 - 1))
+
+    def rows(self, keys: Ints) -> Ints:
+        """Where each key is in the table. One that is absent gets the row after the last."""
+        rows = self._firsts.take(keys >> self._shift).astype(np.intp)
+        behind = (self._keys.take(rows) < keys).nonzero()[0]
+        while len(behind):
+            rows[behind] += 1
+            behind = behind[self._keys.take(rows[behind]) < keys[behind]]
+        rows[self._keys.take(rows) != keys] = len(self._keys) - 1
+        return rows
+
+
+def key_of(word: str) -> int:
+    """What `Words` makes of one word with no accents."""
+    total = sum(ord(letter) * pow(_BASE, n, 2**64) for n, letter in enumerate(word.lower()))
+    return int(_mix(np.array([total % 2**64], np.uint64))[0])
+
+
+@cache
+def _symbol_table(symbols: str) -> Flags:
+    table = np.zeros(2**16, bool)
+    table[list(map(ord, symbols))] = True
+    return table
+
+
 def _powers(base: int, count: int) -> NDArray[np.uint64]:
+    compute = _kept_powers if count <= _KEPT_POWERS else _kept_powers.__wrapped__
+    return compute(base, max(count, _KEPT_POWERS))[:count]
+
+
+@cache
+def _kept_powers(base: int, count: int) -> NDArray[np.uint64]:
     return np.cumprod(np.broadcast_to(np.uint64(base), count), dtype=np.uint64)
 
 

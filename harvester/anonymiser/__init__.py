@@ -2,18 +2,18 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice, repeat
 
 import msgspec
 
-from classifier.names.contacts import blank, find_contacts
-from classifier.names.detector import shipped_detector
+from classifier.names.detector import batches, shipped_detector
 from classifier.names.mention import Kind, Mention
+from classifier.names.patterns import blank
+from classifier.names.usernames import find_usernames
+from classifier.names.words import Words
 from harvester.anonymiser.surrogates import RESERVED, STAND_IN, Surrogates
 from harvester.anonymiser.word_lists import NO_LISTS, WordLists
-
-# A shorter username, such as "art", is found by chance inside other words.
-MIN_KNOWN_INSIDE_WORDS = 6
 
 _FREE = re.compile(b"\1+")
 _WORDS = re.compile(r"\w(?:.*\w)?", re.DOTALL)
@@ -41,19 +41,16 @@ class Anonymised(msgspec.Struct, frozen=True):
 
 def anonymise(posts: Sequence[Passage], lists: WordLists = NO_LISTS) -> list[list[Anonymised]]:
     """One result for each text of each post. Batches are quicker, and change no result."""
-    contacts = [[_by_pattern(text, post.known, lists) for text in post.texts] for post in posts]
-    prose = [
-        list(map(blank, post.texts, found)) for post, found in zip(posts, contacts, strict=True)
-    ]
-    results = []
-    for post, texts, by_pattern, by_model in zip(
-        posts, prose, contacts, shipped_detector().find(prose), strict=True
-    ):
-        mentions = [
-            sorted(some + _by_lists(text, names, lists))
-            for text, some, names in zip(texts, by_pattern, by_model, strict=True)
+    detector, results = shipped_detector(), []
+    for batch in (posts[some] for some in batches([post.texts for post in posts])):
+        words = detector.read([post.texts for post in batch])
+        known = [post.known for post in batch for _ in post.texts]
+        by_pattern = _by_pattern(words, known, lists)
+        words.blank(by_pattern)
+        found = map(_combined, words.texts, by_pattern, detector.names(words), repeat(lists))
+        results += [
+            _replace_all(post, list(islice(found, len(post.texts))), lists) for post in batch
         ]
-        results.append(_replace_all(post, mentions, lists))
     return results
 
 
@@ -74,13 +71,10 @@ def mask_identifiers(
         done += [Mention(*match.span(), "handle") for match in STAND_IN.finditer(text)]
         found: list[Mention] = []
         # Masking one identifier can lay bare its neighbour, which a second call would then find.
-        while more := _joined(
-            [
-                *_by_pattern(rest := blank(text, done + found), post.known, lists),
-                *lists.remove.find(rest),
-            ]
-        ):
-            if not (more := list(_outside(text, more, done + found))):
+        while True:
+            rest = blank(text, done + found)
+            [more] = _by_pattern(shipped_detector().read([[rest]]), [post.known], lists)
+            if not (more := list(_outside(text, _combined(rest, more, [], lists), done + found))):
                 break
             found += more
         mentions.append(sorted(found))
@@ -101,21 +95,26 @@ def _moved(marks: Sequence[Replacement], result: Anonymised) -> list[Replacement
     return sorted(moved + result.surrogates, key=lambda mark: mark.start)
 
 
-def _by_pattern(text: str, known: Iterable[str], lists: WordLists) -> list[Mention]:
-    contacts = find_contacts(text)
-    if contacts and lists.keep.words:
-        kept = {mention[:2] for mention in lists.keep.find(text)}
-        contacts = [contact for contact in contacts if contact[:2] not in kept]
-    return _joined([*contacts, *_find_known(text, known)])
+def _by_pattern(
+    words: Words, known: Sequence[Sequence[str]], lists: WordLists
+) -> list[list[Mention]]:
+    detector = shipped_detector()
+    found = []
+    for text, names, mentions in zip(words.texts, known, detector.by_pattern(words), strict=True):
+        if mentions and lists.keep.words:
+            kept = {mention[:2] for mention in lists.keep.find(text)}
+            mentions = [mention for mention in mentions if mention[:2] not in kept]
+        found.append(_joined([*mentions, *find_usernames(text, names, detector.vocabulary)]))
+    return found
 
 
-def _by_lists(text: str, names: list[Mention], lists: WordLists) -> list[Mention]:
-    """The detector's names, less the words to keep and with those to remove."""
+def _combined(
+    text: str, by_pattern: list[Mention], names: list[Mention], lists: WordLists
+) -> list[Mention]:
+    """All of a text's mentions, less the words to keep and with those to remove."""
     if names and lists.keep.words:
         names = list(_outside(text, names, list(lists.keep.find(text))))
-    if lists.remove.words:
-        names = _joined([*names, *lists.remove.find(text)])
-    return names
+    return _joined([*by_pattern, *names, *lists.remove.find(text)])
 
 
 def _outside(text: str, mentions: list[Mention], spared: list[Mention]) -> Iterator[Mention]:
@@ -149,18 +148,10 @@ def _replace_all(
     ]
 
 
-def _find_known(text: str, known: Iterable[str]) -> Iterator[Mention]:
-    for name in known:
-        if name and name.lower() in text.replace("\\", "").lower():
-            pattern = "".join(rf"\\?{re.escape(character)}" for character in name)
-            if len(name) < MIN_KNOWN_INSIDE_WORDS:
-                pattern = rf"(?<![^\W_]){pattern}(?![^\W_])"
-            for match in re.finditer(pattern, text, re.IGNORECASE):
-                yield Mention(*match.span(), "handle")
-
-
 def _joined(mentions: list[Mention]) -> list[Mention]:
     """Joins mentions that overlap, so that no part of either survives."""
+    if len(mentions) < 2:
+        return mentions
     joined: list[Mention] = []
     for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
         if joined and mention.start < joined[-1].end:

@@ -4,6 +4,7 @@ import random
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import cached_property
 from itertools import count
 
 from classifier.names.mention import MAX_INITIALS, PARTICLES, Mention
@@ -15,13 +16,31 @@ RESERVED = {
     "phone": "555-0100",
     "address": "100 Example Street",
     "handle": "username",
+    "ip_address": "192.0.2.1",
+    "birth_date": "01/01/1900",
+    "id_number": "ID000000",
+    "card": "4111 1111 1111 1111",
+    "bank_account": "00000000",
+    "plate": "ABC 000",
+    "password": "passw0rd",
 }
 
-POSTCODE = "00000"
-# Every fixed form that any version has written. A form may be added here, but never taken away.
+# For the other shapes that a kind has: what the original must look like, and what it becomes.
+_OTHER_SHAPES = {
+    "address": [
+        (r".*\.\d{4}.*", "0.0000, 0.0000"),
+        (r"(?!.*(?i:[^\W\d]{4}|\b(?:st|rd|ave|box)\b)).*", "00000"),
+    ],
+    "ip_address": [(r".*:.*:.*", "2001:db8::1")],
+    "card": [(r"\d{3,4}", "0000")],
+    "bank_account": [(r"(?i)[a-z]{2}\d\d.{10,}", "XX00 0000 0000 0000")],
+    "password": [(r"\d+", "0000")],
+}
+_FORMS = [*RESERVED.values(), *(form for shapes in _OTHER_SHAPES.values() for _, form in shapes)]
+# Stored text holds the forms of earlier versions too, so a form may be added but never changed.
 STAND_IN = re.compile(
-    rf"(?<![^\W_])(?:(?:/?u/|@)?username|{POSTCODE}|{'|'.join(map(re.escape, RESERVED.values()))})"
-    r"(?![^\W_])",
+    r"(?<![^\W_])(?!(?<![/@])username(?::| is | was ))(?:/?u/|@)?"
+    rf"(?:{'|'.join(map(re.escape, sorted(_FORMS, key=len, reverse=True)))})(?![^\W_])",
     re.IGNORECASE,
 )
 MAX_ACRONYM = 4  # a longer word in capitals is a name that is shouted
@@ -30,7 +49,6 @@ _WORD = re.compile(r"[a-z]+")  # as surrogates are spelt
 # "O'Neill" and "van Dyke" are one word of a name; the halves of "Mary-Ann" are two.
 _NAME_WORD = re.compile(rf"(?:(?<!\S){PARTICLES}|\w['’](?=\w{{3}}))?[^\s'’&.-]+")
 _HANDLE_MARK = re.compile(r"/?u/|@|", re.IGNORECASE)
-_STREET = re.compile(r"[^\W\d]{3}")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 
 
@@ -41,8 +59,8 @@ class Surrogates:
         self, seed: bytes, texts: Iterable[str], originals: Sequence[str], barred: Set[str]
     ) -> None:
         self._random = random.Random(seed)
-        # Every word of the post, whether it was found as a name or not, and every surrogate so far.
-        self._taken = set(_WORD.findall(fold("\n".join(texts))))
+        self._text = fold("\n".join(texts))
+        self._taken: set[str] = set()
         self._barred = barred
         self._names = set(_WORD.findall(fold("\n".join(originals))))
         self._chosen: dict[str, str] = {}
@@ -51,10 +69,10 @@ class Surrogates:
     def replace(self, original: str, mention: Mention) -> str:
         if mention.kind == "handle":
             return _HANDLE_MARK.findall(original)[0] + RESERVED["handle"]
-        if mention.kind == "address" and not _STREET.search(original):
-            return POSTCODE
         if mention.kind in RESERVED:
-            return RESERVED[mention.kind]
+            shapes = _OTHER_SHAPES.get(mention.kind, ())
+            fitting = (form for shape, form in shapes if re.fullmatch(shape, original))
+            return next(fitting, RESERVED[mention.kind])
         title, _, name = original.partition(" ")
         if name and title.lower() in TITLES:
             return f"{title} {self._proper_name(name, mention)}"
@@ -110,14 +128,26 @@ class Surrogates:
         return surrogate
 
     def _is_free(self, name: str) -> bool:
-        words = name.lower().split()
-        return self._taken.isdisjoint(words) and self._barred.isdisjoint(words)
+        """No earlier surrogate, and no word of the post, whether found as a name or not."""
+        return not any(
+            word in self._taken
+            or word in self._barred
+            or (word in self._text and word in self._words)
+            for word in name.lower().split()
+        )
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(_WORD.findall(self._text))
 
     def _deck(self, pool: str, parts: int) -> Iterator[str]:
         """Endless: a post that uses up the pool gets compounds of its names."""
         names = POOLS[pool]
         if parts == 1:
-            yield from self._random.sample(names, len(names))
+            # Shuffled only as far as it is drawn, since most posts need one name or two.
+            left = names.copy()
+            while left:
+                yield left.pop(self._random.randrange(len(left)))
         for length in count(max(parts, 2)):
             for _ in range(len(names) ** length):
                 compound = "".join(self._random.choices(names, k=length)).replace(" ", "")

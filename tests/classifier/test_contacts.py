@@ -6,17 +6,31 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifier.names.contacts import blank, find_contacts
+from classifier.names.detector import shipped_detector
+from classifier.names.patterns import blank
+
+
+def found_in(texts):
+    return shipped_detector().by_pattern(shipped_detector().read([texts]))
+
+
+def find_contacts(text):
+    return found_in([text])[0]
 
 
 def spelt(pattern):
     return st.from_regex(pattern, fullmatch=True, alphabet=string.printable)
 
 
-HOST = r"[a-z][a-z0-9-]{1,12}[a-z]\.(com|org|net|io|co\.uk|edu|de)"
+HOST = r"[a-z][a-z0-9-]{1,12}[a-z]\.(com|org|net|io|co\.uk|edu|de|co\.il|com\.tr|ac\.kr)"
 PATH = r"(/[A-Za-z0-9_~%-]{0,12}[A-Za-z0-9]){1,4}(\?[a-z]{1,5}=[a-zA-Z0-9]{1,8})?"
 STREET = r"(Elm|North Quarry|Saint Odile|W\. 41st|O'Dwyer)"
 CONTACTS = {
+    "card": spelt(r"4[0-9]{2}[1-9]( [0-9]{4}){3}|5[0-9]{2}[1-9](-[0-9]{4}){3}"),
+    "bank_account": spelt(r"(GB[0-9]{2} [A-Z]{4}|DE[0-9]{2} [0-9]{4})( [0-9]{4}){3} [0-9]{2}"),
+    "id_number": spelt(r"[0-9]{3}-[0-9]{2}-[0-9]{4}|[A-Z]{2}[0-9]{6}[A-D]|[0-9]{8}[A-HJ][0-9]"),
+    "ip_address": st.ip_addresses(network="2001:db8::/32").map(str).filter(lambda a: a[-1] != ":")
+    | st.ip_addresses(v=4).map(str),
     "link": spelt(rf"(https?://|HTTP://|www\.|https://www\.)?{HOST}({PATH})?")
     | spelt(rf"[a-z]{{2,8}}\.(me|be|it|to|watch){PATH}")
     | spelt(r"/?r/[a-z_]{3,12}/comments/[a-z0-9]{6}/[a-z_]{1,20}/"),
@@ -56,12 +70,13 @@ def covered(text):
 @given(data=st.data())
 def test_every_invented_contact_is_found_whole(kind, data):
     contact = data.draw(CONTACTS[kind])
-    for frame in FRAMES:
-        text, start = frame.format(contact), frame.index("{}")
+    texts = [frame.format(contact) for frame in FRAMES]
+    for frame, text, mentions in zip(FRAMES, texts, found_in(texts), strict=True):
+        start = frame.index("{}")
         wanted = {start + i for i, character in enumerate(contact) if character.isalnum()}
-        assert wanted <= covered(text), text
-        assert covered(text) <= set(range(start, start + len(contact))), text
-        assert kind in {mention.kind for mention in find_contacts(text)}, text
+        found = {i for mention in mentions for i in range(mention.start, mention.end)}
+        assert wanted <= found <= set(range(start, start + len(contact))), text
+        assert kind in {mention.kind for mention in mentions}, text
 
 
 @pytest.mark.parametrize(
@@ -80,6 +95,33 @@ def test_every_invented_contact_is_found_whole(kind, data):
         ("at 42 wallaby way, by the sea", "42 wallaby way"),
         ("call 415-555-2671 5pm", "415-555-2671"),
         ("Springfield, IL 62704 is home", "62704"),
+        ("it is ls6 2ab now", "ls6 2ab"),
+        ("it is LS62AB now", "LS62AB"),
+        ("it is m5v 3l9 now", "m5v 3l9"),
+        ("my zip is 90210.", "90210"),
+        ("meet at 53.8008, -1.5491 then", "53.8008, -1.5491"),
+        ("Skype (tobin.quillfeather)", "tobin.quillfeather"),
+        ("my snap is tobinq, so", "tobinq"),
+        ("see maravoss.photography for more", "maravoss.photography"),
+        ("ring five five five one two one two now", "five five five one two one two"),
+        ("ring 030/1234567 now", "030/1234567"),
+        ("DOB: March 3rd, 1990. So", "March 3rd, 1990"),
+        ("born on the 3rd of May 1988 in", "3rd of May 1988"),
+        ("d.o.b. 1990-03-04, so", "1990-03-04"),
+        ("14 June is her birthday", "14 June"),
+        ("passport number is X1234567, so", "X1234567"),
+        ("my MRN: 48291-3 is", "48291-3"),
+        ("the car is 1HGCM82633A004352 and", "1HGCM82633A004352"),
+        ("it was 00:1A:2B:3C:4D:5E then", "00:1A:2B:3C:4D:5E"),
+        ("amex 3782 822463 10005 then", "3782 822463 10005"),
+        ("a card ending in 4821.", "4821"),
+        ("sort code 60-16-13 and", "60-16-13"),
+        ("pay nl91abna0417164300 and", "nl91abna0417164300"),
+        ("her reg is kx19 trv and", "kx19 trv"),
+        ("license plate 7ABC123 and", "7ABC123"),
+        ("my password is Tr0ub4dor&3.", "Tr0ub4dor&3"),
+        ("password: water", "water"),
+        ("her PIN is 4821.", "4821"),
         (
             "long " + "https://example.org/" + "a" * 900 + " link",
             "https://example.org/" + "a" * 900,
@@ -104,6 +146,10 @@ def test_a_contact_is_found_in_its_surroundings(text, contact):
         "I looked at the dot com boom",
         "_so_ tired, __really__ @_@",
         "EDIT 2 6/8/2020",
+        "range 4.60 - 6.10 10*6, 0.200-0.500, pressure 120/80 - 135/90 at 10:30:15",
+        "vitamin b12 1mg, a ps4 1tb, 250000km, 50000IU, plates 45 LB each",
+        "born in 1994, case number 2, my account is 15000, in 2016 2017 2018 2019",
+        "his password was wrong, the password isn't saved, login and password are gone",
     ],
 )
 def test_ordinary_text_holds_no_contact(text):

@@ -2,13 +2,14 @@
 
 import re
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier.model_folder import BadModel, read_model, write_model
-from classifier.names.detector import SHIPPED, Detector, shipped_detector
-from classifier.names.words import Words
+from classifier.names.detector import SHIPPED, VOCABULARY, Detector, shipped_detector
+from classifier.names.words import KeyIndex, Words
 
 PEOPLE = [
     "<MARA VOSS> lied. <mara voss> left.",
@@ -29,17 +30,27 @@ PEOPLE = [
     "My ex (<AB>) called. <J> says <AB> is nothing.",
     "The guy (let's call him <C>) left. We have two kids, <E> (8M) and <G> (6F).",
     "The first comment was from '<JustPlainGoodSense>', on my iPhone.",
+    "There is a boy in my class. We will call him <pickle>. I have never talked to him. "
+    "<Pickle> is tall. I ate a pickle.",
+    "Let's call her <sunshine>. I will call her tomorrow, and I'll call him back.",
+    "I take sertraline and omeprazole. My friend <Allegra> and Dr. <Hashimoto> know.",
+    "<Jordan> said that we should move to Chad.",
     "Me [25 F] with my bf (M, 30) and my friend <M> (22F). <M> hates me, F[18] and 23 (M) agree.",
 ]
 PLACES = [
     "he is from <new york> and i grew up in <leeds>",
     "We left <Little Rock> and now live in <St. Louis>.",
+    "I live in <NC> and she lives in <CT>.",
     "My Wife Wants To Move To <Chicago>",
 ]
 ORGANISATIONS = [
     "I work at <Starbucks> and he works for <Northwind Traders>.",
     "she works at <chipotle> now. <chipotle> gives her free lunch",
     "I got fired from <petco>, and my brother attends <UQAM>.",
+    "He has a <NASA> internship and good grades.",
+    "I saved it from working at <american express>",
+    "I quit my old job (<Best Buy>) and told my best friend.",
+    "She is a nurse at <Mercy Hospital>, and I work part time at <Golden Corral>.",
     "He goes to <Lincoln High School> and she attends the <University of Michigan>.",
 ]
 NOBODY = [
@@ -52,12 +63,31 @@ NOBODY = [
     "My S.O. has a Ph.D. from the U.K. and lives in the United States.",
     "I work at night, she works for free, and we attend church.",
     "I came here from r/AmItheAsshole. I was trying to grow a wildflower meadow.",
+    "I got an x-ray",
+    "The CT showed nothing.",
+    "I take Zoloft and Lamictal.",
+    "I was put on Keppra, Eliquis and Azithromicin after my MRI and EKG. I take Allegra.",
+    "I have Crohn's",
+    "She has Addison's, and I have Hashimoto's thyroiditis and Bell's palsy.",
+    "Rash on my elbow for two weeks",
+    "TIFU by texting my boss",
+    "DH agrees, so we went NC.",
+    "I lost weight with CICO and walking.",
+    "My Nana called.",
+    "My Abuela is Puerto Rican, and my Oma is from Sierra Leone.",
+    "My friend is Sri Lankan and moved from Mexico to Canada.",
+    "I bought a laptop (Best Buy) with my Wells Fargo card, and put my W-2 in my 401(k) file.",
+    "I have an IT internship, and I work at a bank.",
     "",
 ]
 
 
+def names_in(*texts):
+    return shipped_detector().names(shipped_detector().read([texts]))
+
+
 def marked(text):
-    [[mentions]] = shipped_detector().find([[text]])
+    [mentions] = names_in(text)
     for mention in reversed(mentions):
         text = f"{text[: mention.start]}<{text[mention.start : mention.end]}>{text[mention.end :]}"
     return text, {mention.kind for mention in mentions}
@@ -78,7 +108,7 @@ def test_names_are_found_and_other_words_kept(expected, kinds):
 
 def test_the_body_gives_away_a_name_in_the_title():
     title, body = "Trouble with Peach", "My sister, let's call her Peach, is angry. I told Peach."
-    [[in_title, _]] = shipped_detector().find([[title, body]])
+    in_title, _ = names_in(title, body)
     assert [title[mention.start : mention.end] for mention in in_title] == ["Peach"]
 
 
@@ -93,10 +123,19 @@ def test_words_are_cut_and_hashed_as_a_pattern_would(text):
     assert len(set(zip(spellings, keys, strict=True))) == len(set(spellings)) == len(set(keys))
 
 
-def test_the_model_is_small_and_holds_only_numbers():
-    _, arrays = read_model(SHIPPED)
+@given(st.lists(st.integers(0, 2**32 - 2), unique=True, min_size=1), st.integers(0, 2**32 - 2))
+def test_an_index_finds_what_a_list_would(keys, other):
+    keys.sort()
+    index = KeyIndex(np.diff(np.array(keys, np.uint32), prepend=np.uint32(0)))
+    expected = [*range(len(keys)), keys.index(other) if other in keys else len(keys)]
+    assert index.rows(np.array([*keys, other], np.uint32)).tolist() == expected
+
+
+@pytest.mark.parametrize("folder", [SHIPPED, VOCABULARY])
+def test_the_model_is_small_and_holds_only_numbers(folder):
+    _, arrays = read_model(folder)
     assert {array.dtype.kind for array in arrays.values()} <= set("uif")
-    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) <= 5_000_000
+    assert sum(file.stat().st_size for file in SHIPPED.rglob("*.*")) <= 5_000_000
 
 
 def test_a_model_with_other_features_is_refused(tmp_path):

@@ -15,7 +15,7 @@ from harvester.anonymiser.word_lists import WordLists, read_word_list
 from harvester.intake.cleaning import clean_body
 
 WORDS = "Mara Voss will Will A B M 25 F my friend told and in Leeds u/otter otter@example.org"
-FRAGMENTS = [*WORDS.split(), *"\n.,()[]'’-_*\\é\u0301İ😀\x00\ud83d"]
+FRAGMENTS = [*WORDS.split(), "pw", "DOB", "1/2/94", *"\n.,()[]'’-_*\\é\u0301İ😀\x00\ud83d"]
 TEXTS = st.lists(st.sampled_from(FRAGMENTS) | st.just(" ") | st.just(" "), max_size=40).map("".join)
 
 
@@ -93,6 +93,34 @@ def test_contacts_become_reserved_forms():
     assert [span.kind for span in result.spans] == kinds
 
 
+RECORDS = {
+    "My date of birth is 14/03/1994.": "My date of birth is 01/01/1900.",
+    "My NI number is AB123456C.": "My NI number is ID000000.",
+    "login tobinq pw greenkettle": "login username pw passw0rd",
+    "username: tobinq": "username: username",
+    "ls6 2ab": "00000",
+    "2001:db8:85a3::8a2e:370:7334": "2001:db8::1",
+    "It is 10.1.2.3": "It is 192.0.2.1",
+    "His plate is KX19 TRV.": "His plate is ABC 000.",
+    "GB29 NWBK 6016 1331 9268 19": "XX00 0000 0000 0000",
+    "account number 31926819": "account number 00000000",
+    "It is 4929 1234 5678 1234, cvv 123": "It is 4111 1111 1111 1111, cvv 0000",
+    "Skype (tobin.quillfeather)": "Skype (username)",
+    "maravoss.co.il": "https://example.com/link",
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), RECORDS.items())
+def test_each_kind_goes_whole_and_gets_a_fitting_stand_in(text, expected):
+    assert one(text).text == expected
+    assert mask_identifiers(Passage([text], b"seed"))[0].text == expected
+    assert mask_identifiers(Passage([expected], b"seed"))[0].spans == []
+
+
+def test_a_name_inside_a_username_takes_all_of_it():
+    assert one("I told Tobin.quillfeather and Mara1994.").text == "I told username and username."
+
+
 @pytest.mark.parametrize(
     ("text", "known", "expected"),
     [
@@ -100,6 +128,8 @@ def test_contacts_become_reserved_forms():
         ("(not-sad-panda here)", "sad-panda", "(not-username here)"),
         (r"it is \_\_panda", "__panda", r"it is username"),
         ("art left the party", "art", "username left the party"),
+        ("my grandmother and my mother", "mother", "my grandmother and my mother"),
+        ("signed, xxsadpanda99", "sadpanda", "signed, username"),
         ("nothing here", "", "nothing here"),
     ],
 )

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from classifier.model_folder import Arrays
-from classifier.names.contacts import blank, find_contacts
+from classifier.names.detector import shipped_detector
 from classifier.names.features import Candidates
 from classifier.names.lexicon import Lexicon
 from classifier.names.network import CLASSES, embedding_rows
@@ -33,8 +33,8 @@ class Batch(NamedTuple):
 def batches(examples: Iterable[Example], lexicon: Lexicon) -> Iterator[Batch]:
     remaining = iter(examples)
     while some := list(islice(remaining, EXAMPLES_PER_BATCH)):
-        texts = [blank(text, find_contacts(text)) for text in map(text_of, some)]
-        words = Words([[text] for text in texts], lexicon.alphabet)
+        words = Words([[text] for text in map(text_of, some)], lexicon.alphabet)
+        words.blank(shipped_detector().by_pattern(words))
         candidates = Candidates(words, lexicon)
         labels = np.zeros(len(words.folded), np.int64)
         for example, shift in zip(some, words.text_starts, strict=False):

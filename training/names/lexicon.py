@@ -60,11 +60,11 @@ def build_lexicon(sources: Sources, posts: Sequence[str]) -> Arrays:
     words = sorted({word for word in listed if word.isascii() and word.isalpha()} | set(common))
 
     facts = _facts(words, sources, common, {first for first, _ in pairs})
-    keys = _first_words(words, alphabet)[0]
+    keys = first_words(words, alphabet)[0]
     # Of two words with one hash, the commoner keeps it.
     by_frequency = np.argsort(-facts["frequency"], kind="stable")
     keys, first = np.unique(keys[by_frequency], return_index=True)
-    pair_keys = np.unique(_first_words([" ".join(pair) for pair in pairs], alphabet)[1])
+    pair_keys = np.unique(first_words([" ".join(pair) for pair in pairs], alphabet)[1])
     return {
         **alphabet._asdict(),
         "key_steps": np.diff(keys, prepend=np.uint32(0)),
@@ -76,11 +76,11 @@ def build_lexicon(sources: Sources, posts: Sequence[str]) -> Arrays:
     }
 
 
-def _first_words(texts: Sequence[str], alphabet: Alphabet) -> tuple[np.ndarray, np.ndarray]:
+def first_words(texts: Sequence[str], alphabet: Alphabet) -> tuple[np.ndarray, np.ndarray]:
     """The key of each text's first word, and of its first two words."""
     words = Words([texts], alphabet)
     at = np.searchsorted(words.start, words.text_starts[:-1])
-    return words.key[at], words.pair_keys(at)
+    return words.key[at], words.pair_keys(at, at + 1)
 
 
 def _common_words(sources: Sources, posts: Sequence[str]) -> list[str]:

@@ -1,0 +1,69 @@
+"""What a word is when it is no name, by public word lists and by how many authors use it."""
+
+from enum import IntFlag, auto
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.model_folder import Arrays
+from classifier.names.words import Flags, Ints, KeyIndex, Words, key_of
+
+SPELLING_ROWS = 2**16
+SPELLING_SCALE = 32  # stored weights are log-odds times this
+MAX_SPELT = 24  # letters of a word that its spelling is judged by
+
+
+class Listed(IntFlag):
+    """The lists that hold a word, or a pair of words."""
+
+    EVERYDAY = auto()  # among the commonest 12,000 words of a dictionary
+    WORD = auto()  # in a dictionary, in lower case
+    MEDICAL = auto()  # a word in the name of a medicine, condition or test
+    THING = auto()  # by itself a medicine, condition, product, food, breed or festival
+    EPONYM = auto()  # a condition is named after it: "Hashimoto's"
+    ACRONYM = auto()
+    SHARED = auto()  # several authors use it, and it is on no list of names
+    NATION = auto()  # a country, continent, people, language or religion
+    KIN = auto()
+    FIRM = auto()  # a large company or a public body
+    DOMAIN = auto()  # it can end a web address
+
+
+class Vocabulary:
+    def __init__(self, arrays: Arrays) -> None:
+        self._index = KeyIndex(arrays["key_steps"])
+        self._listed = arrays["listed"]
+        self._spelling = arrays["spelling"]
+
+    def listed(self, keys: Ints) -> Ints:
+        return self._listed[self._index.rows(keys)]
+
+    def lists_of(self, word: str) -> Listed:
+        return Listed(int(self.listed(np.array([key_of(word)], np.uint32))[0]))
+
+    def is_coined(self, word: str) -> bool:
+        """Whether it is on no list, as a username or a password is."""
+        return not self.lists_of(word.partition("-")[0]) & ~Listed.DOMAIN
+
+    def wordiness(self, words: Words, at: Ints) -> NDArray[np.floating]:
+        """The log-odds that letters like these spell a word or a medicine, and not a name."""
+        owners, rows = spelling_rows(words, at)
+        return np.bincount(owners, self._spelling[rows], len(at)) / SPELLING_SCALE
+
+
+def has(listed: Ints, lists: Listed) -> Flags:
+    return listed & int(lists) != 0
+
+
+def spelling_rows(words: Words, at: Ints) -> tuple[Ints, Ints]:
+    """For every run of three or four letters in these words: which word, and its row of weights."""
+    length = np.minimum(words.length[at], MAX_SPELT)
+    owners, offsets = np.nonzero(np.arange(MAX_SPELT) < length[:, None] - 1)
+    first, last = words.start[at][owners], words.end[at][owners]
+    rows = []
+    for size in (3, 4):
+        start = first + offsets
+        end = np.minimum(start + size, last)
+        edges = (offsets == 0) + 2 * (end == last)  # "ine" at a word's end is another feature
+        rows.append((words.hash(start, end) + edges) % SPELLING_ROWS)
+    return np.tile(owners, len(rows)), np.concatenate(rows)
