@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import islice, repeat
+from operator import add
 
 import msgspec
 
@@ -65,22 +66,29 @@ def mask_identifiers(
     stand-in, and come back with the new ones at their new offsets. A second call changes nothing.
     """
     marked = surrogates or [[] for _ in post.texts]
-    mentions = []
-    for text, marks in zip(post.texts, marked, strict=True):
-        done = [Mention(mark.start, mark.end, mark.kind) for mark in marks]
-        done += [Mention(*match.span(), "handle") for match in STAND_IN.finditer(text)]
-        found: list[Mention] = []
-        # Masking one identifier can lay bare its neighbour, which a second call would then find.
-        while True:
-            rest = blank(text, done + found)
-            [more] = _by_pattern(shipped_detector().read([[rest]]), [post.known], lists)
-            if not (more := list(_outside(text, _combined(rest, more, [], lists), done + found))):
-                break
-            found += more
-        mentions.append(sorted(found))
+    done = [
+        [Mention(mark.start, mark.end, mark.kind) for mark in marks]
+        + [Mention(*match.span(), "handle") for match in STAND_IN.finditer(text)]
+        for text, marks in zip(post.texts, marked, strict=True)
+    ]
+    mentions: list[list[Mention]] = [[] for _ in post.texts]
+    # Masking one identifier can lay bare its neighbour, which a second call would then find.
+    while any(more := _beside(post, done, lists)):
+        done = list(map(add, done, more))
+        mentions = [sorted(some) for some in map(add, mentions, more)]
     return [
         msgspec.structs.replace(result, surrogates=_moved(marks, result))
         for marks, result in zip(marked, _replace_all(post, mentions, lists), strict=True)
+    ]
+
+
+def _beside(post: Passage, done: list[list[Mention]], lists: WordLists) -> list[list[Mention]]:
+    """What patterns and the list to remove find outside these stretches."""
+    words = shipped_detector().read([list(map(blank, post.texts, done))])
+    found = _by_pattern(words, [post.known] * len(post.texts), lists)
+    return [
+        list(_outside(text, _combined(text, mentions, [], lists), spared))
+        for text, mentions, spared in zip(words.texts, found, done, strict=True)
     ]
 
 
