@@ -91,7 +91,7 @@ class Workspace:
         """A copy of the database that has no name, deletes no file, and goes when it is closed."""
         copy = self._connect("")
         db.conn.backup(copy.conn)
-        copy.conn.rehearsal = True
+        store.connection(copy).rehearsal = True
         return copy
 
     def _open_to_read(self, migrations: list[Migrations]) -> Database:
@@ -103,7 +103,7 @@ class Workspace:
             with db as original:
                 db = self.rehearsal(original)
         migrate(db, *migrations)
-        db.conn.read_only = True
+        store.connection(db).read_only = True
         db.execute("PRAGMA query_only = ON")
         return db
 

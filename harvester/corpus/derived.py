@@ -97,7 +97,7 @@ def outdate(db: Database, numbers: list[int]) -> None:
     with store.transaction(db):
         rows = db.execute(f"SELECT path, own FROM files WHERE {where}", params).fetchall()
         # The bytes first: a record that outlives its file is harmless, but not the reverse.
-        for path, own in () if db.conn.rehearsal else rows:
+        for path, own in () if store.connection(db).rehearsal else rows:
             delete_drafts(store.folder(db) / path)
             if own:
                 delete(store.folder(db) / path)
@@ -134,7 +134,10 @@ def past_exports(db: Database) -> list[PastExport]:
         "SELECT path, written, kind, length(members) / 8, stale FROM files "
         "WHERE NOT own AND written ORDER BY id"
     )
-    return [PastExport(*row[:4], bool(row[4]), os.access(row[0], os.F_OK)) for row in rows]
+    return [
+        PastExport(path, written, kind, posts, bool(stale), os.access(path, os.F_OK))
+        for path, written, kind, posts, stale in rows
+    ]
 
 
 def stale_exports(db: Database, also: Iterable[int] = ()) -> list[str]:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
 
@@ -47,8 +47,12 @@ class Connection(sqlite3.Connection):
     rehearsal = False  # a copy, whose changes must reach no file
 
 
+def connection(db: Database) -> Connection:
+    return cast(Connection, db.conn)
+
+
 def folder(db: Database) -> Path:
-    return Path(db.conn.folder)
+    return connection(db).folder
 
 
 def read_only_error(workspace: Path) -> InputError:
@@ -71,7 +75,7 @@ def snapshot(db: Database) -> Iterator[None]:
 @contextmanager
 def transaction(db: Database) -> Iterator[None]:
     """Writes all or nothing, waiting for other writers. It nests."""
-    if db.conn.read_only:
+    if connection(db).read_only:
         raise read_only_error(folder(db))
     if db.conn.in_transaction:
         with db.atomic():

@@ -91,13 +91,13 @@ class Intake:
         with store.transaction(self.db):
             # For good: another record of a removed post may still hold its text.
             self.erase([*portion.removed, *store.stored(self.db, barred)])
-            ids = [*(post.id for post in portion.posts), *(post for post, _ in portion.rejected)]
+            ids = [post_id for post_id, _ in _judged(portion)]
             stored, outdated = self._stored(ids)
             kept_out = store.tombstoned(self.db, ids) | barred
             first_month = store.get_setting(self.db, store.FIRST_MONTH, "")
             verdicts = self._verdicts(portion, outdated)
             fresh, drops = [], [(post, REMOVED) for post in portion.removed]
-            for post_id, verdict in (*((p.id, p) for p in portion.posts), *portion.rejected):
+            for post_id, verdict in _judged(portion):
                 if post_id in stored:
                     drops.append((post_id, KNOWN))
                 elif post_id in kept_out:
@@ -145,7 +145,7 @@ class Intake:
         self, portion: Portion, outdated: dict[str, tuple[str | None, int]]
     ) -> dict[str, mending.Verdict]:
         found: dict[str, mending.Verdict] = {}
-        for post_id, verdict in (*portion.rejected, *((p.id, p) for p in portion.posts)):
+        for post_id, verdict in _judged(portion):
             # It may have been stored by another edition since it was screened.
             if post_id not in outdated or verdict in (KNOWN, ERASED, EXPIRED):
                 continue
@@ -157,3 +157,8 @@ class Intake:
                 verdict = replace(verdict, author=verdict.author or author)
             found[post_id] = verdict
         return found
+
+
+def _judged(portion: Portion) -> list[tuple[str, mending.Verdict]]:
+    """Of two records of one post, the one that is fit to store comes last, and so prevails."""
+    return [*portion.rejected, *((post.id, post) for post in portion.posts)]

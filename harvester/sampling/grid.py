@@ -63,7 +63,9 @@ def frozen_groups(workspace: Workspace, split_year: int | None = None) -> Groups
     """
     with workspace.open() as db:
         frozen = store.get_setting(db, SPLIT_YEAR)
-        if frozen is None:
+        if frozen is None and workspace.read_only():
+            frozen = split_year or _median(db)  # No harvest can move it here.
+        elif frozen is None:
             with store.transaction(db):
                 frozen = store.get_setting(db, SPLIT_YEAR) or split_year or _median(db)
                 store.set_setting(db, SPLIT_YEAR, frozen)
