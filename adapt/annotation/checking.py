@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from unicodedata import normalize
 
 import msgspec
 
@@ -30,7 +31,7 @@ def comparable(text: str) -> str:
 
 
 def annotator_name(name: str) -> str:
-    if not _NAME.fullmatch(name := name.strip()):
+    if not _NAME.fullmatch(name := normalize("NFC", name.strip())):
         raise InputError("an annotator's name has 1 to 40 letters, digits, spaces or . _ @ -")
     return name
 

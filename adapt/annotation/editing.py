@@ -125,7 +125,7 @@ def editable(db: Database, annotator: str, item_id: str) -> EditableItem:
     [entry] = _entries(db, annotator, "id = ?", [item_id])
     question = _question(db, item) if item.drawn == "question" else None
     latest = past.latest or Revision("", "draft", "" if question else item.offered.sentences)
-    verdict = past.verdict and _shown(item, past.verdict)
+    verdict = _shown(item, past.verdict) if past.verdict else None
     work = _shown(item, latest).work
     return EditableItem(
         entry, past.head, work, verdict, *_context(db, item), item.offered.model, question

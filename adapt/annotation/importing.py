@@ -204,7 +204,8 @@ def _take_answers(merge: Merge, file: Returned, rows: Sequence[SheetRow], result
     found = questions.find_questions(merge.db, f"item IN {store.LISTED}", [listed])
     if not found:
         raise InputError(
-            f"none of the questions of {file.path} is in this workspace; check --workspace"
+            f"none of the questions of {file.path} is in this workspace; check --workspace, "
+            "or export them again"
         )
     asked, copies = {a.item.id: a for a in found}, merge.copies(file, [a.item for a in found])
     closed = {each.id for each in questions.rounds(merge.db) if each.closed}

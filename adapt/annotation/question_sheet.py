@@ -26,6 +26,7 @@ MAX_BYTES = 2**25  # some 70,000 questions
 COLUMNS = ("id", "left", "word", "right", "tag", "choices", "state", "whose")
 
 _ID = re.compile(r"question-([0-9a-f]{20})", re.IGNORECASE)
+_SIGN = re.compile(rf"{_ID.pattern}|\A\W*id\W+left\W+word", re.IGNORECASE)
 _FORMULA = re.compile(r"^(?=\s*[-=+@－＝＋＠])")
 _NUMBER = re.compile(r"(\d)(?:[.,]0+)?")
 # Besides short forms, what is left of a tag that is typed into a spreadsheet or cannot be.
@@ -87,7 +88,7 @@ def read_sheet(path: Path) -> Sheet | None:
     with open_bytes(path) as stream:
         # Ids and answers are ASCII, whatever code page a spreadsheet saved the words in.
         text = stream.read(MAX_BYTES + 1).decode("utf-8-sig", "replace")
-    if not _ID.search(text.replace("\0", "")):
+    if not _SIGN.search(text.replace("\0", "")):
         return None
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8")

@@ -53,7 +53,8 @@ export function mightEnd(tokens, at) {
   if (!next) return false;
   const mark = /[.!?…:;]$|\p{Extended_Pictographic}|^[:;=].$/u;
   const closesQuote = /^["”’)\]]$/.test(token.text) && mark.test(tokens[at - 1]?.text ?? "");
-  return token.ends || token.doubtful || token.gap.includes("\n") || mark.test(token.text) || closesQuote;
+  const goesOn = !token.gap && /^[.!?…,”’)\]]/.test(next.text);
+  return token.ends || token.doubtful || token.gap.includes("\n") || (!goesOn && (mark.test(token.text) || closesQuote));
 }
 
 /** The next place after `from` where a sentence might end and does not yet, else the last token. */
