@@ -137,18 +137,6 @@ def numbered_lines(text: TextIO, name: str) -> Iterator[tuple[int, str]]:
         yield number, line
 
 
-def __getattr__(name: str) -> Any:
-    if name.startswith("_"):
-        raise AttributeError(name)
-    from harvester.common import records, tables
-
-    if name in ("csv_rows", "NoHeader"):
-        return getattr(tables, name)
-    if name in ("json_records", "typed", "json_lines"):
-        return getattr(records, name.replace("json_lines", "read_records"))
-    raise AttributeError(name)
-
-
 @contextmanager
 def _staging(path: Path) -> Iterator[Path]:
     """A hidden folder beside the path, since only a rename within one file system is atomic."""

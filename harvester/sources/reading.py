@@ -81,10 +81,10 @@ def read_dump(
         # Before the file is closed: giving back a 2 GiB window takes a while.
         yield sorter.stretch(dump.size, at_end=True)
     if sorter.fault:
-        more = f" ({sorter.lost:,} records are lost so)" if sorter.lost > 1 else ""
+        more = f" ({sorter.lost:,} records are damaged)" if sorter.lost > 1 else ""
         raise Damaged(
             f"{dump.name}{sorter.fault}{more}. The sound posts are kept, and the same command "
-            "will then read the rest"
+            "will then read the others"
         )
 
 
@@ -206,7 +206,7 @@ def _open(
     if not packed and files.is_compressed(dump.path) and not any(head) and (head or not dump.named):
         raise EOFError  # a download that has not begun, which must not be passed over
     if head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise InputError(f"{dump.name} is UTF-16, not UTF-8 text; save it as UTF-8")
+        raise NotADump(f"{dump.name} is UTF-16, not UTF-8 text; save it as UTF-8")
     form = tell_format(dump.path, head)
     if form in ("parquet", "zip") and (packed or not on_disk):
         raise InputError(
@@ -224,7 +224,7 @@ def _open(
         # A thread that waits on a pipe could not be stopped by Ctrl-C.
         found = lines.read_lines(stream, reader.is_record, searched, overlap and on_disk)
         lists = stack.enter_context(closing(found))
-    elif form != "table" and b"\0" in head:
+    elif form != "table" and (b"\0" in head or "\ufffd" in head.decode(errors="replace")[:-1]):
         raise tables.not_a_dump(dump.name)
     else:
         lists = tables.read_csv(files.as_text(stream), dump.name, columns)

@@ -8,6 +8,7 @@ from typing import IO, TextIO
 from harvester.common.files import numbered_lines
 from harvester.common.tables import BrokenRow, CsvTable, by_column, parquet_batches
 from harvester.common.workers import batches
+from harvester.corpus.funnel import UNREADABLE
 from harvester.sources.base import Damage, NotADump, Record
 from harvester.sources.columns import Columns, Layout, header_score
 
@@ -35,7 +36,8 @@ def _csv_records(text: TextIO, name: str, columns: Columns) -> Iterator[Record]:
     table = CsvTable(chain(first, lines), lambda cells: header_score(cells, columns), header)
     if first and not header_score(table.header, columns):
         raise not_a_dump(name)
-    time = Layout(table.header, columns).key_of.get("created_utc")
+    layout = Layout(table.header, columns)
+    time = layout.key_of.get("created_utc")
     at, width = table.header.index(time) if time else None, len(table.header)
 
     def is_row(cells: list[str]) -> bool:
@@ -46,7 +48,9 @@ def _csv_records(text: TextIO, name: str, columns: Columns) -> Iterator[Record]:
         return any(_TIME.fullmatch(cells[place]) for place in places)
 
     for row in table.rows(is_row):
-        if isinstance(row, BrokenRow):
+        if not layout.is_post and (isinstance(row, BrokenRow) or table.cut_short):
+            yield UNREADABLE  # no damage: this may be a README with a comma in it
+        elif isinstance(row, BrokenRow):
             yield Damage(f", line {row.line}: {row.fault}")
         elif table.cut_short:
             yield Damage(f" is cut off in line {row[0]}; copy or download it again")

@@ -248,6 +248,8 @@ def test_a_folder_is_searched_and_what_is_no_dump_in_it_is_passed_over(run, tmp_
     write(folder / "RS_2023-12", [post(2)])
     write(folder / "RC_2023-11.zst", [post(3, title=..., selftext=..., body="So do I.")])
     (folder / "README").write_text("Downloaded in May.")
+    (folder / "NOTES").write_text('Dear all, hello\nOne, two, and "three\nBye')
+    (folder / "LISEZMOI").write_bytes("Téléchargé en mai.".encode("latin-1"))
     (folder / "sizes.csv").write_text("file,bytes\nRS_2023-12,9\n")
     (folder / "all.torrent").write_bytes(b"d8:announce")
     (folder / "2023" / "up").symlink_to(folder)

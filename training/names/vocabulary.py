@@ -20,7 +20,7 @@ from classifier.names.detector import SHIPPED, VOCABULARY
 from classifier.names.lexicon import Lexicon
 from classifier.names.vocabulary import SPELLING_ROWS, SPELLING_SCALE, Listed, spelling_rows
 from classifier.names.words import Alphabet, Words
-from harvester.common.files import json_lines
+from harvester.common.records import read_records
 from training.names import LISTS, word_lists
 from training.names.corpora import SHARED, is_held_out
 from training.names.sources import Sources, fold, read_sources
@@ -57,12 +57,12 @@ def is_set_aside(post_id: str) -> bool:
 
 def main() -> None:
     reddit = SHARED / "reddit"
-    others = json_lines(reddit / "other-communities.ndjson.zst", _Post)
+    others = read_records(reddit / "other-communities.ndjson.zst", _Post)
     posts = [
         *(post for post in others if not is_set_aside(post.id)),
         *(
             post
-            for post in json_lines(reddit / "submissions.ndjson.zst", _Post)
+            for post in read_records(reddit / "submissions.ndjson.zst", _Post)
             if not is_held_out(post.title)
         ),
     ]

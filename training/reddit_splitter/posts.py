@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from adapt.models import load_model
 from adapt.text.documents import Document, Sentence
 from harvester.anonymiser import Passage, anonymise
-from harvester.common.files import json_lines
+from harvester.common.records import read_records
 from harvester.intake.cleaning import clean_body
 from training.splitter import trusted_part
 
@@ -28,7 +28,7 @@ def labelled_posts(dumps: Sequence[Path]) -> list[Document]:
     authors = {
         post.selftext: post.author or ""
         for dump in dumps
-        for post in json_lines(dump, _Submission)
+        for post in read_records(dump, _Submission)
         if len(post.selftext) > 100
     }
     passages = [
