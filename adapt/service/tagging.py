@@ -62,7 +62,7 @@ class SplitBatch(msgspec.Struct):
 
 def tag_texts(serving: ServingCache, texts: list[str], group: str | None) -> list[Tagged]:
     tagger, splitter = serving("tagger", group), serving("splitter", group)
-    pipeline = Pipeline(cast(Tagger, tagger.model), cast(Splitter, splitter.model))
+    pipeline = Pipeline(cast(Tagger, tagger.model), cast(Splitter, splitter.model), jobs=1)
     return [Tagged(each, tagger.name, splitter.name) for each in pipeline.tag_texts(texts)]
 
 

@@ -198,7 +198,6 @@ def test_a_second_press_or_click_finishes_nothing_unseen(page, desk):
     press(page, "Enter Enter")
     expect(page.locator("#message")).to_contain_text("Read it")
     saved(page, "1 / 3")
-    page.evaluate("() => { performance.now = () => -1000; }")
     press(page, "ArrowRight")
     page.get_by_role("button", name="Finish").last.dblclick()
     shows(page, "Sentence 3 of 3")
@@ -209,6 +208,7 @@ def test_a_second_press_or_click_finishes_nothing_unseen(page, desk):
     press(page, "Control+z")
     saved(page, "1 / 3")
     assert len(gold_tags(workspace)) == 1
+    page.evaluate("() => { performance.now = () => -1000; }")
     press(page, "Enter")
     shows(page, "Sentence 3 of 3")
     press(page, "Enter")  # after time enough to read
