@@ -70,6 +70,11 @@ class Groups(msgspec.Struct, frozen=True):
             raise InputError("give --bands (birth years) or --ages (age at posting), not both")
         return cls.from_ages(ages) if ages else cls.from_bands(bands) if bands else None
 
+    @property
+    def young_from(self) -> int | None:
+        """The first birth year of `young`, if that is one of the bands."""
+        return next((band.first for band in self.bands if band.name == "young"), None)
+
     def names(self, *axes: Axis) -> tuple[str, ...]:
         """The groups on these axes, or on all three if none is named."""
         return tuple(name for axis in axes or AXES for name in self._parts(axis))

@@ -13,7 +13,7 @@ from harvester.common.dates import parse_instant
 from harvester.corpus import derived, erasure
 from harvester.errors import InputError, TryAgain
 from harvester.export.shards import SHARD_SIZE, Format
-from harvester.groups import Axis, Groups
+from harvester.groups import Axis
 from harvester.sources.base import Selection
 from harvester.sources.columns import parse_columns
 from harvester.sources.survey import DELETIONS_UNSEEN
@@ -93,6 +93,7 @@ class Export(_Step, frozen=True):
     format: Format = "jsonl"
     by: Axis | None = None
     bands: str | None = None
+    ages: str | None = None
     no_text: bool = False
     shard_size: Positive = SHARD_SIZE
 
@@ -100,8 +101,6 @@ class Export(_Step, frozen=True):
         self._settings()
         if self.all and self.sample:
             raise InputError("give sample or all, not both")
-        if self.bands:
-            Groups.from_bands(self.bands)
 
     def run(self, workspace: Workspace) -> None:
         export.export(workspace, self.dir, self._settings())
@@ -109,7 +108,7 @@ class Export(_Step, frozen=True):
     def _settings(self) -> export.ExportSettings:
         sample = None if self.all else self.sample or "current"
         return export.ExportSettings(
-            sample, self.format, self.by, self.bands, not self.no_text, self.shard_size
+            sample, self.format, self.by, self.bands, not self.no_text, self.shard_size, self.ages
         )
 
 

@@ -20,6 +20,7 @@ from harvester.common.files import atomic_file
 from harvester.corpus import derived
 from harvester.corpus.store import as_json, transaction
 from harvester.errors import InputError
+from harvester.sampling import frozen_groups
 from harvester.workspace import Workspace
 
 Kind = Literal["tagger", "splitter", "parser", "questions"]
@@ -116,6 +117,7 @@ def export_batch(
 def export_finished(workspace: Workspace, path: Path) -> Exported:
     """Writes the gold, with each author's gender, birth year and part, as `evaluate` reads it."""
     targets = _targets(path, FINISHED_NAMES)
+    young_from = frozen_groups(workspace).young_from
     with open_gold(workspace) as db, transaction(db):
         work = {
             item_id: (annotator, decode_sentences(sentences))
@@ -126,10 +128,12 @@ def export_finished(workspace: Workspace, path: Path) -> Exported:
             key=lambda item: (item.document, item.author or "", item.start),
         )
         tagged, split = ([i for i in items if i.task == task] for task in ("tagger", "splitter"))
-        documents = groupby(tagged, lambda item: (item.document, _about(item)))
+        documents = groupby(tagged, lambda item: (item.document, _about(item, young_from)))
         contents: dict[Kind, _Content] = {
             "tagger": _Content(tagged, _text(_tagged(*key, run, work) for key, run in documents)),
-            "splitter": _Content(split, _text([_split(item, *work[item.id])] for item in split)),
+            "splitter": _Content(
+                split, _text([_split(item, young_from, *work[item.id])] for item in split)
+            ),
         }
         if not any(contents[kind].items for kind in targets):
             raise InputError(f"there is no finished gold for {path}; `harvest status` counts it")
@@ -200,9 +204,10 @@ def _to_split(item: Item, past: History, whose: str) -> Iterator[str]:
     yield ""
 
 
-def _about(item: Item) -> dict[str, str | int]:
+def _about(item: Item, young_from: int | None) -> dict[str, str | int]:
     who = {"author": item.author, "gender": item.gender, "birth_year": item.birth_year}
-    return {name: v for name, v in (who | {"age": item.age, "part": item.part}).items() if v}
+    more = {"age": item.age, "young_from": young_from, "part": item.part}
+    return {name: value for name, value in (who | more).items() if value}
 
 
 def _tagged(
@@ -221,8 +226,9 @@ def _tagged(
         )
 
 
-def _split(item: Item, annotator: str, sentences: Sentences) -> str:
-    record = {"id": item.document, **_about(item), "state": "finished", FINISHED_BY: annotator}
+def _split(item: Item, young_from: int | None, annotator: str, sentences: Sentences) -> str:
+    about = _about(item, young_from)
+    record = {"id": item.document, **about, "state": "finished", FINISHED_BY: annotator}
     return as_json(record | {"text": item.text, "sentences": [(s.start, s.end) for s in sentences]})
 
 

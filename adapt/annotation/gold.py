@@ -75,15 +75,15 @@ def _joined(pieces: list[tuple[str, Sentences]]) -> tuple[str, Sentences]:
 
 def gold_counts(workspace: Workspace, groups: Groups) -> list[GoldCount]:
     """A row for `all` and for each group, of every task that has gold or waiting items."""
-    writer = "task, coalesce(author, document), gender, birth_year"
+    writer = "task, coalesce(author, document), gender, birth_year, age"
     with open_gold(workspace) as db:
         rows = db.execute(
-            f"SELECT {writer}, 0, sum(json_array_length(work)) FROM gold GROUP BY 1, 2, 3, 4 "
-            f"UNION ALL SELECT {writer}, 1, count(*) FROM open_items GROUP BY 1, 2, 3, 4"
+            f"SELECT {writer}, 0, sum(json_array_length(work)) FROM gold GROUP BY 1, 2, 3, 4, 5 "
+            f"UNION ALL SELECT {writer}, 1, count(*) FROM open_items GROUP BY 1, 2, 3, 4, 5"
         ).fetchall()
     counts: Counter[tuple[Task, str, Part | None]] = Counter()
-    for task, name, gender, birth_year, waiting, count in rows:
-        for group in (ALL, *groups.of(gender, birth_year)):
+    for task, name, gender, birth_year, age, waiting, count in rows:
+        for group in (ALL, *groups.of(gender, birth_year, age)):
             counts[task, group, None if waiting else part_of(name)] += count
     return [
         GoldCount(task, group, *(counts[task, group, part] for part in (*PARTS, None)))

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from adapt.commands.options import AgesOption, BandsOption
 from harvester.common.console import (
     DEFAULT_WORKSPACE,
     JsonOption,
@@ -38,10 +39,8 @@ def export(
     by: Annotated[
         Axis | None, typer.Option(case_sensitive=False, help="Give each group its own folder.")
     ] = None,
-    bands: Annotated[
-        str | None,
-        typer.Option(metavar="YEARS", help="Age groups of your own, such as 1980-1989,1990-."),
-    ] = None,
+    bands: BandsOption = None,
+    ages: AgesOption = None,
     no_text: Annotated[bool, typer.Option("--no-text", help="Leave out title and body.")] = False,
     shard_size: Annotated[int, typer.Option(min=1, help="The most posts in a file.")] = SHARD_SIZE,
     tagger: Annotated[
@@ -64,7 +63,7 @@ def export(
     if everything and sample is not None:
         raise InputError("give --sample or --all, not both")
     name = None if everything else "current" if sample is None else sample
-    settings = ExportSettings(name, file_format, by, bands, not no_text, shard_size)
+    settings = ExportSettings(name, file_format, by, bands, not no_text, shard_size, ages)
     manifest = export(Workspace(workspace), folder, settings, tagger=tagger, splitter=splitter)
     if as_json:
         print_json(manifest)

@@ -64,6 +64,8 @@ def describe_author(fields: Mapping[str, Any], place: str) -> dict[str, Any]:
     # As in a post, a range or a word gives no age.
     if age := re.fullmatch(r"([0-9]{1,3})([.,]0+)?", about.pop("age", "")):
         about["age"] = int(age[1])
+    if re.fullmatch(r"[0-9]{4}", year := str(fields.get("young_from")).strip()):
+        about["young_from"] = int(year)
     return about
 
 

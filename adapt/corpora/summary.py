@@ -7,6 +7,7 @@ from typing import Self
 import msgspec
 
 from adapt.text.documents import Document, sentences_of
+from harvester.errors import InputError
 from harvester.groups import Groups, median_year
 
 
@@ -47,6 +48,15 @@ class Summary(msgspec.Struct, frozen=True):
 def corpus_groups(
     documents: Sequence[Document], bands: str | None = None, ages: str | None = None
 ) -> Groups:
-    """The given bands, or else old and young at the median birth year of the corpus's authors."""
+    """The given bands, or else old and young: as in the workspace that exported the corpus, or
+    failing that at the median birth year of its authors."""
+    if chosen := Groups.chosen(bands, ages):
+        return chosen
+    stated = sorted({document.young_from for document in documents if document.young_from})
+    if len(stated) > 1:
+        raise InputError(
+            f"`young` begins in {stated[0]} in some documents and in {stated[1]} in others; "
+            f"choose with --bands, such as -{stated[0] - 1},{stated[0]}-"
+        )
     years = {document.writer: document.birth_year for document in documents}
-    return Groups.chosen(bands, ages) or Groups.split_at(median_year(years.values()))
+    return Groups.split_at(stated[0] if stated else median_year(years.values()))

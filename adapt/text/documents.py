@@ -38,6 +38,7 @@ class Document(msgspec.Struct, frozen=True):
     part: str | None = None  # "train", "dev" or "test", where its corpus has a usual split
     domains: tuple[str, ...] = ()  # FEDA's feature copies that fire for it, such as "target"
     age: int | None = None  # the author's, at the time of writing
+    young_from: int | None = None  # where `young` begins in the workspace that exported it
 
     @property
     def writer(self) -> str:

@@ -7,6 +7,7 @@ from harvester.corpus.posts import Post
 from harvester.errors import InputError
 from harvester.export.manifest import ExportSettings, Manifest
 from harvester.export.writing import Annotator, write_export
+from harvester.sampling import frozen_groups
 from harvester.workspace import Workspace
 
 __all__ = ["ExportSettings", "export"]
@@ -27,14 +28,15 @@ def export(
         from adapt.registry import Registry
 
         base = Registry(workspace).base
-        annotator = _annotator(tagger or str(base("tagger")), splitter or str(base("splitter")))
+        models = tagger or str(base("tagger")), splitter or str(base("splitter"))
+        annotator = _annotator(*models, frozen_groups(workspace).young_from)
         return write_export(workspace, folder, settings, annotator)
     if tagger or splitter:
         raise InputError("only CoNLL-U has sentences and tags; add --format conllu")
     return write_export(workspace, folder, settings)
 
 
-def _annotator(tagger: str, splitter: str) -> Annotator:
+def _annotator(tagger: str, splitter: str, young_from: int | None) -> Annotator:
     from adapt.pipeline.passages import TextPassage
     from adapt.pipeline.texts import Pipeline
     from adapt.pipeline.writing import ConlluWriter
@@ -51,7 +53,7 @@ def _annotator(tagger: str, splitter: str) -> Annotator:
             TextPassage(
                 f"{post.title}\n\n{post.text}",
                 post.id,
-                comments=_comments(post),
+                comments=_comments(post, young_from),
                 notes=_notes(post),
             )
             for post in posts
@@ -61,8 +63,9 @@ def _annotator(tagger: str, splitter: str) -> Annotator:
     return Annotator(conllu, models)
 
 
-def _comments(post: Post) -> str:
-    known = ((field, getattr(post, field)) for field in _ABOUT_AUTHOR)
+def _comments(post: Post, young_from: int | None) -> str:
+    known = [(field, getattr(post, field)) for field in _ABOUT_AUTHOR]
+    known.append(("young_from", young_from))
     lines = [f"# {field} = {value}\n" for field, value in known if value is not None]
     lines += [
         f"# is_update = {'yes' if post.is_update else 'no'}\n",

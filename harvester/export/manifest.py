@@ -11,6 +11,7 @@ import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from sqlite_utils import Database
 
+from harvester.common.dates import format_instant
 from harvester.corpus import coverage, funnel, mending, store
 from harvester.errors import InputError
 from harvester.export.shards import (
@@ -23,8 +24,10 @@ from harvester.export.shards import (
     Shard,
     marks_of,
 )
-from harvester.groups import Axis, Band
-from harvester.sampling import CURRENT, Grid, Sample, corpus_grid
+from harvester.groups import Axis, Band, Groups
+from harvester.sampling import CURRENT, Balance, Grid, Sample, balance_of, cohorts, corpus_grid
+from harvester.sampling.grid import SPLIT_YEAR
+from harvester.sampling.recipes import DumpRead, dumps_read, sources_read
 
 TOOL = "cohort-harvest"
 FORMAT_VERSION = 1
@@ -39,6 +42,7 @@ class ExportSettings(msgspec.Struct, frozen=True):
     bands: str | None = None  # the user's own birth-year bands, in place of old and young
     text: bool = True
     shard_size: int = SHARD_SIZE
+    ages: str | None = None  # or bands of age at posting
 
     def __post_init__(self) -> None:
         if self.shard_size < 1:
@@ -47,8 +51,9 @@ class ExportSettings(msgspec.Struct, frozen=True):
             raise InputError(
                 f"--no-text leaves nothing to write as {self.format}; use jsonl or csv"
             )
-        if self.bands and self.by not in ("age", "crossed"):
-            raise InputError("--bands divides by birth year; add --by age or --by crossed")
+        if Groups.chosen(self.bands, self.ages) and self.by not in ("age", "crossed"):
+            option = "--ages divides by age" if self.ages else "--bands divides by birth year"
+            raise InputError(f"{option}; add --by age or --by crossed")
 
     @property
     def fields(self) -> Fields:
@@ -69,6 +74,7 @@ class Harvests(msgspec.Struct, frozen=True):
     """How the whole corpus was collected. Times are cut to the day, and no file is named."""
 
     sources: list[str]
+    dumps: list[DumpRead]
     covered: list[coverage.Stretch]
     gaps: list[coverage.Stretch]
     dropped: dict[str, int]
@@ -97,7 +103,11 @@ class Manifest(msgspec.Struct, frozen=True):
     shards: list[Shard]
     subreddits: list[Subreddit]
     grid: Grid
-    bands: tuple[Band, ...]
+    no_known_author: int  # posts by deleted or missing accounts
+    bands: tuple[Band, ...]  # of the folders
+    by_age: bool  # those bands are of age at posting, not of birth year
+    young_from: int | None  # the workspace's first birth year of `young`, once it has one
+    balance: Balance
     sample: Sample | None
     models: dict[str, Any]  # those that predicted the sentences and tags of CoNLL-U
     harvests: Harvests
@@ -110,7 +120,7 @@ def describe_export(
     selection: tuple[str, list[str]],
     shards: list[Shard],
     sample: Sample | None,
-    bands: tuple[Band, ...],
+    groups: Groups,
     models: dict[str, Any],
 ) -> Manifest:
     where, params = selection
@@ -119,6 +129,7 @@ def describe_export(
         f"FROM posts WHERE {where} GROUP BY subreddit COLLATE NOCASE",
         params,
     )
+    compared = groups if groups.bands else (sample and sample.rules.groups) or cohorts(db)
     libraries = (TOOL, "nltk", "numpy", "pyarrow")
     return Manifest(
         tool=TOOL,
@@ -133,7 +144,11 @@ def describe_export(
         shards=shards,
         subreddits=[Subreddit(*row) for row in subreddits],
         grid=sample.grid if sample else corpus_grid(db),
-        bands=bands,
+        no_known_author=db["posts"].count_where(f"{where} AND author IS NULL", params),
+        bands=groups.bands,
+        by_age=groups.by_age,
+        young_from=store.get_setting(db, SPLIT_YEAR),
+        balance=balance_of(db, compared, where, params),
         sample=sample,
         models=models,
         harvests=_harvests(db),
@@ -149,7 +164,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.filters["n"] = "{:,}".format
+    templates.filters |= {"n": "{:,}".format, "instant": format_instant}
     values = {**msgspec.structs.asdict(manifest), "number_fields": NUMBER_FIELDS}
     for page in PAGES:
         text = templates.get_template(f"{page}.j2").render(values)
@@ -191,12 +206,9 @@ def _harvests(db: Database) -> Harvests:
             msgspec.structs.replace(s, after=s.after[:10], before=s.before[:10]) for s in stretches
         ]
 
-    sources = db.execute(
-        "SELECT DISTINCT json_extract(details, '$.source') AS source FROM runs "
-        "WHERE kind = 'harvest' AND source IS NOT NULL ORDER BY source"
-    )
     return Harvests(
-        sources=[source for (source,) in sources],
+        sources=sources_read(db),
+        dumps=dumps_read(db),
         covered=by_day(coverage.covered(db)),
         gaps=by_day(coverage.gaps(db)),
         dropped=funnel.drop_reasons(db),

@@ -6,6 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sqlite_utils import Database
+
 from harvester import sampling
 from harvester.common.console import progress
 from harvester.common.files import atomic_folder
@@ -47,7 +49,7 @@ def write_export(
         ExitStack() as stack,
     ):
         _check_destination(folder)
-        groups = _groups(workspace, settings)
+        groups = _groups(workspace, db, settings)
         derived.discard_drafts(record)
         derived.delete_drafts(folder)
         stack.callback(derived.discard_drafts, record)
@@ -79,7 +81,7 @@ def write_export(
                     written = _write_shards(draft, posts, settings, groups, opener, advance)
                 models = annotator.models if annotator else {}
                 manifest = describe_export(
-                    db, settings, (where, params), written, sample, groups.bands, models
+                    db, settings, (where, params), written, sample, groups, models
                 )
                 write_manifest(draft, manifest)
             except FileNotFoundError:  # An erasure deletes the draft.
@@ -126,15 +128,16 @@ def _by_group(posts: list[Post], by: Axis | None, groups: Groups) -> dict[str | 
     folders: dict[str | None, list[Post]] = {}
     for post in posts:
         ungrouped = post.gender if by == "gender" else "other"
-        folder = groups.on(by, post.gender, post.birth_year) or ungrouped
+        folder = groups.on(by, post.gender, post.birth_year, post.age) or ungrouped
         folders.setdefault(folder, []).append(post)
     return folders
 
 
-def _groups(workspace: Workspace, settings: ExportSettings) -> Groups:
-    if settings.bands:
-        return Groups.from_bands(settings.bands)
-    return sampling.frozen_groups(workspace) if settings.by in ("age", "crossed") else Groups()
+def _groups(workspace: Workspace, db: Database, settings: ExportSettings) -> Groups:
+    if settings.by not in ("age", "crossed"):
+        return Groups()
+    sample = sampling.describe(db, settings.sample) if settings.sample else None
+    return Groups.chosen(settings.bands, settings.ages) or sampling.groups_of(workspace, sample)
 
 
 def _opener(settings: ExportSettings, annotator: Annotator | None) -> shards.Opener:

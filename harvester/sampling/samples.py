@@ -80,8 +80,7 @@ def freeze(workspace: Workspace, name: str, rules: Rules, *, replace: bool = Fal
     groups = rules.groups
     if rules.match and not groups:
         groups = frozen_groups(workspace, rules.split_year)
-        year = groups.bands[-1].first if groups.bands else None
-        rules = msgspec.structs.replace(rules, split_year=year)
+        rules = msgspec.structs.replace(rules, split_year=groups.young_from)
     with workspace.open(MIGRATIONS) as db, store.transaction(db):
         frozen = describe(db, name) if name in _names(db) and not replace else None
         if frozen and frozen.rules == rules and not frozen.recipe:
