@@ -14,7 +14,7 @@ app = typer.Typer()
 
 @app.command()
 def evaluate(
-    model: Annotated[str, typer.Argument(help="A model's folder, base-tagger or base-splitter.")],
+    model: Annotated[str, typer.Argument(help="A model's folder, or a shipped one's name.")],
     files: Annotated[list[Path], typer.Argument(help="Gold: corpus files, folders or archives.")],
     against: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Test the gain over this other model.")

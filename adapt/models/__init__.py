@@ -15,6 +15,7 @@ KINDS: dict[Task, dict[str, str]] = {
         "fast": "adapt.models.taggers.fast:FastTagger",
         "perceptronix": "adapt.models.taggers.perceptronix:PerceptronixTagger",
         "tnt": "adapt.models.taggers.tnt:TntTagger",
+        "small": "adapt.models.small.tagger:SmallTagger",
         "bilstm-crf": "adapt.models.neural.tagger:NeuralTagger",
     },
     "splitter": {
@@ -28,12 +29,13 @@ KINDS: dict[Task, dict[str, str]] = {
 SHIPPED = {
     name: Path(__file__).parent / "shipped" / name
     for name in (
+        "reddit-tagger",
         "base-tagger",
         "base-splitter",
     )
 }
 # What serves, and what adapting starts from, until a workspace chooses otherwise.
-DEFAULTS: dict[Task, str] = {"tagger": "base-tagger", "splitter": "base-splitter"}
+DEFAULTS: dict[Task, str] = {"tagger": "reddit-tagger", "splitter": "base-splitter"}
 
 
 def default_model(task: Task) -> str:

@@ -22,8 +22,9 @@ Words = Sequence[str]
 class Model(ABC):
     task: ClassVar[Task]
     kind: ClassVar[str]
-    # Only a linear model has features to copy per domain, and weights to step away from.
+    # Only a linear model has weights to step away from, and features to copy per domain.
     linear: ClassVar[bool] = False
+    copies_features: ClassVar[bool] = True  # not if those weights only correct a network
     container: ClassVar[Container] = "npz"
 
     # How it came to be: strategy, seed and the hashes of its training data.

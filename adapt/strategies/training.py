@@ -9,6 +9,8 @@ from typing import Any
 import msgspec
 
 from adapt.models.base import Model
+from adapt.models.small.tagger import SmallTagger
+from adapt.models.taggers.fast import FastTagger
 from adapt.models.taggers.greedy import GreedyTagger
 from adapt.strategies.labelling import CHOICE, TEACHER_WORDS, label, most_doubtful, prepare
 from adapt.strategies.step import choose_step
@@ -102,7 +104,8 @@ def train_model(
     else:
         if teacher and issubclass(kind, GreedyTagger):
             # With no seed, so that every seed asks the teacher for the same, cached, sentences.
-            student = base if isinstance(base, GreedyTagger) else kind.train(source)
+            quick = FastTagger if issubclass(kind, SmallTagger) else kind
+            student = base if isinstance(base, GreedyTagger) else quick.train(source)
             text = prepare(kind.task, unlabelled, CHOICE * teacher_words)
             text = most_doubtful(student, text, teacher_words)
         else:
@@ -126,7 +129,7 @@ def check_strategy(strategy: str, kind: type[Model], given: Collection[str]) -> 
     if strategy not in _INPUTS:
         raise InputError(f"there is no strategy {strategy!r}; choose from {', '.join(STRATEGIES)}")
     name = f"a {kind.kind} {kind.task}"
-    if strategy == "feda" and not kind.linear:
+    if strategy == "feda" and not (kind.linear and kind.copies_features):
         raise InputError(f"feda copies features per domain, and {name} has none; use naive")
     if strategy == "continue" and not kind.linear:
         raise InputError(f"continue moves a linear model's weights, and {name} has none; use naive")

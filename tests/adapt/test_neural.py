@@ -15,6 +15,7 @@ transformers = pytest.importorskip("transformers")
 
 from adapt.models.neural import batches, training  # noqa: E402
 from adapt.models.neural.crf import Crf  # noqa: E402
+from adapt.models.neural.student import Student  # noqa: E402
 from adapt.models.neural.tagger import NeuralTagger  # noqa: E402
 
 EPOCHS = 150  # of one step each
@@ -150,3 +151,38 @@ def test_the_crf_equals_enumeration(seed):
         loss += totals.logsumexp(0) - score(row, gold[row, :length].tolist())
         assert tuple(crf.decode(scores, real)[row, :length].tolist()) == paths[totals.argmax()]
     assert crf.loss(scores, gold, real).item() == pytest.approx(loss.item(), abs=1e-4)
+
+
+def test_the_crfs_chances_agree_with_its_tags(tagger):
+    names, chances = tagger.probabilities(WORDS)
+    assert [names[n] for n in chances.argmax(1)] == sum(TAGS, [])  # noqa: RUF017
+    np.testing.assert_allclose(chances.sum(1), 1, rtol=1e-4)
+
+
+def test_a_small_network_is_trained_by_the_command_and_runs_as_a_graph(
+    harvest, embeddings, tmp_path
+):
+    (corpus := tmp_path / "gold.txt").write_text("\n".join(LINES * 8))
+    settings = ["--kind", "small", "--embeddings", embeddings, "--epochs", 20]
+    harvest("train", "tagger", corpus, *settings, "--out", tmp_path / "model")
+    small = load_model(tmp_path / "model")
+    assert small.tag(WORDS) == TAGS
+    [[swim, ending], [the, nothing]] = small.network.reader.read(["swims", "The"])["pieces"][
+        :, 1::2
+    ]
+    assert (swim, ending, the, nothing) == (10, 11, 7, 0)
+
+
+@torch.no_grad()
+def test_an_exported_graph_of_integers_scores_as_the_torch_definition_does():
+    torch.manual_seed(0)
+    student = Student(torch.randn(30, 8), tags=5).eval()
+    for weights in student.context.parameters():
+        weights += 0.05 * torch.randn_like(weights)
+    types = {"pieces": torch.randint(30, (60, 4)), "spelling": torch.randint(999, (60, 14))}
+    words, context = student.export(types, [torch.arange(60).view(12, 5)])
+    [vectors] = words(**{name: rows.numpy() for name, rows in types.items()})
+    for shape in ((12, 5, -1), (1, 60, -1), (60, 1, -1)):
+        exact = student.context(student.words(**types).view(shape)).numpy()
+        [scores] = context(vectors=vectors.reshape(shape))
+        assert np.abs(scores - exact).mean() < 0.05 * exact.std()

@@ -160,7 +160,7 @@ def test_conllu_says_that_it_is_predicted_and_who_wrote_each_document(export, wo
         f"{r['title']} {r['text']}".split() for r in wanted
     ]
     assert path.read_text("utf-8").count("# annotation = predicted") == len(wanted)
-    assert "**predicted**, by the tagger `base-tagger`" in (out / "DATA_STATEMENT.md").read_text()
+    assert "**predicted**, by the tagger `reddit-tagger`" in (out / "DATA_STATEMENT.md").read_text()
 
 
 @pytest.mark.parametrize("kind", ["jsonl", "csv"])

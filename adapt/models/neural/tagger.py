@@ -58,7 +58,7 @@ class NeuralTagger(Tagger):
             raise InputError("there are no tagged sentences to train on; name a tagged corpus")
         place = _device(device)
         torch.manual_seed(seed)
-        encoder, pieces = _pretrained(embeddings)
+        encoder, pieces = pretrained(embeddings)
         tags = sorted({tag for sentence in sentences for tag in sentence.tags})
         vocabulary = {word for sentence in sentences for word in sentence.words}
         tagger = cls(BilstmCrf(encoder, len(tags)).to(place), pieces, tags, vocabulary)
@@ -122,7 +122,7 @@ class NeuralTagger(Tagger):
         return cls(network.to(_device(None)), pieces, settings["tags"], vocabulary)
 
 
-def _pretrained(embeddings: str) -> tuple[torch.nn.Module, WordPieces]:
+def pretrained(embeddings: str) -> tuple[torch.nn.Module, WordPieces]:
     # Its report of the layers that we leave out on purpose would read as a fault.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

@@ -1,4 +1,4 @@
-"""Our default tagger: spelling, ambiguity classes and context, with a margin and dropout."""
+"""The quickest tagger: spelling, ambiguity classes and context, with a margin and dropout."""
 
 from collections.abc import Sequence
 from typing import Any, Self

@@ -57,7 +57,7 @@ class GreedyTagger(TypedTagger):
         tagger = cls(cls.TEMPLATES, (), np.zeros(0, np.uint32), Linear(0))
         batch, gold = tagger._take_in(documents)
         tagger.weights = Linear.train(
-            tagger._examples(tagger._study(batch, gold), batch.bounds),
+            tagger._lesson(batch, gold),
             gold,
             cls.TRAINING,
             labels=len(tagger.tags),
@@ -80,7 +80,7 @@ class GreedyTagger(TypedTagger):
         tagger = copy.copy(self)
         batch, gold = tagger._take_in(tagged_only(documents))
         tagger.weights = self.weights.continued(
-            tagger._examples(tagger._study(batch, gold), batch.bounds),
+            tagger._lesson(batch, gold),
             gold,
             training,
             step=step,
@@ -126,6 +126,9 @@ class GreedyTagger(TypedTagger):
         numbers = {tag: number for number, tag in enumerate(self.tags)}
         return batch, np.array([numbers[tag] for tag in gold.types])[gold.tokens]
 
+    def _lesson(self, batch: TypedSentences, gold: NDArray) -> Examples:
+        return self._examples(self._study(batch, gold), batch.bounds)
+
     def _examples(self, attributes: NDArray, bounds: NDArray) -> Examples:
         return self.templates.fill(self._in_context(attributes, bounds), bounds)
 
@@ -133,7 +136,7 @@ class GreedyTagger(TypedTagger):
         described = self._describe(batch.types)
         guesses = np.empty(len(batch.tokens), np.int32)
         margins = np.empty(len(batch.tokens), np.float32)
-        for bounds in _blocks(batch.bounds):
+        for bounds in blocks(batch.bounds, BLOCK):
             block = slice(bounds[0], bounds[-1])
             examples = self._examples(described.take(batch.tokens[block], 0), bounds - bounds[0])
             guesses[block], margins[block] = self.weights.predict(examples, domains)
@@ -144,10 +147,10 @@ def _hashes(words: Sequence[str]) -> NDArray:
     return np.fromiter(map(stable_hash, words), np.uint32, len(words))
 
 
-def _blocks(bounds: NDArray) -> Iterator[NDArray]:
-    """The bounds of runs of whole sentences, each of about `BLOCK` tokens."""
+def blocks(bounds: NDArray, tokens: int) -> Iterator[NDArray]:
+    """The bounds of runs of whole sentences, each of about so many tokens."""
     first = 0
     while bounds[first] < bounds[-1]:
-        last = min(int(bounds.searchsorted(bounds[first] + BLOCK)), len(bounds) - 1)
+        last = min(int(bounds.searchsorted(bounds[first] + tokens)), len(bounds) - 1)
         yield bounds[first : last + 1]
         first = last

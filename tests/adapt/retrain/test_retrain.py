@@ -150,7 +150,7 @@ def test_the_command_prints_the_opening_of_the_report(harvest, workspace):
     report = html.unescape(Path(printed.split("Report: ")[1].strip()).read_text())
     opening = re.findall(r'class="finding"><b>(.*)</b> (.*)</p>', report)[:2]
     assert printed.startswith("".join(f"{who}\n  {why}\n" for who, why in opening))
-    assert opening[1][0] == "Tagger for female, male: base-tagger."
+    assert opening[1][0] == "Tagger for female, male: reddit-tagger."
     assert "needs more gold" in opening[1][1] and "pooled" not in opening[1][1]
 
 
@@ -181,7 +181,7 @@ def test_the_seed_that_the_gate_judged_is_the_one_that_serves(harvest, tmp_path,
 
 def test_roll_back_and_promote_again(harvest, workspace):
     rolling_back = ["models", "rollback", "tagger", "--workspace", workspace]
-    assert harvest(*rolling_back, "--json").json["serving"] == "base-tagger"
+    assert harvest(*rolling_back, "--json").json["serving"] == "reddit-tagger"
     assert tag_of_honestly(harvest, workspace, "male") == "RB"
     harvest(*rolling_back, status=2)
     harvest("models", "promote", "tagger-pooled@1", "--workspace", workspace)
@@ -278,7 +278,7 @@ def test_a_model_stops_serving_when_its_gold_comes_to_be_held_out(harvest, from_
     harvest("annotate", "import", tmp_path / "gold.conllu", "--authors", table, *from_outside)
     run = harvest("retrain", *QUICK, *from_outside, "--json")
     assert "tagger-pooled@1 stops serving" in run.stderr
-    assert run.json["tasks"][0]["decisions"][0]["rival"] == "base-tagger"
+    assert run.json["tasks"][0]["decisions"][0]["rival"] == "reddit-tagger"
 
 
 def test_forgetting_an_author_reaches_imported_gold(harvest, from_outside, tmp_path):

@@ -46,7 +46,7 @@ def route(item, annotator="main"):
 
 def test_tagging_and_splitting_need_no_workspace_and_no_token(bare, tmp_path):
     tagged = bare("/tag", {"text": TEXT, "group": "female"}).json()
-    assert (tagged["model"], tagged["splitter"]) == ("base-tagger", "base-splitter")
+    assert (tagged["model"], tagged["splitter"]) == ("reddit-tagger", "base-splitter")
     tokens = [token for sentence in tagged["sentences"] for token in sentence["tokens"]]
     assert all(TEXT[token["start"] : token["end"]] == token["text"] for token in tokens)
     assert tokens[-3] == {"text": "n’t", "start": 25, "end": 28, "xpos": "RB", "upos": "PART"}
@@ -230,7 +230,7 @@ def test_a_promotion_is_served_at_once_and_by_group(serve, workspace):
     def promote(group):
         return registry.add(load_model("base-tagger"), group, trained_on=(), facts={}, promote=True)
 
-    assert served() == ["base-tagger"] * 2
+    assert served() == ["reddit-tagger"] * 2
     pooled, own = promote("pooled"), promote("male")
     assert served() == [own, pooled]
     registry.roll_back("tagger", "male")

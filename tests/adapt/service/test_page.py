@@ -365,7 +365,7 @@ def house_style(words, tags):
 @pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 def test_the_loop_from_harvest_to_rollback(page, harvest, tmp_path):
     pytest.importorskip("fastapi")
-    workspace, base = Workspace(tmp_path / "corpus"), load_model("base-tagger")
+    workspace, base = Workspace(tmp_path / "corpus"), load_model("reddit-tagger")
 
     def run(*args):
         return harvest(*args, "--workspace", workspace.path, "--json").json
@@ -382,7 +382,7 @@ def test_the_loop_from_harvest_to_rollback(page, harvest, tmp_path):
             answer = client("/tag", {"text": "I honestly don't know.", "group": "female"}).json()
             return answer["model"], answer["sentences"][0]["tokens"][1]["xpos"]
 
-        assert tagged() == ("base-tagger", "RB")
+        assert tagged() == ("reddit-tagger", "RB")
 
         sign_in(page, link)
         for number in (1, 2):
@@ -410,9 +410,9 @@ def test_the_loop_from_harvest_to_rollback(page, harvest, tmp_path):
         page.locator("article a").first.click()
         expect(page.locator("body")).to_contain_text("female")
 
-        while (serving := tagged()[0]) != "base-tagger":
+        while (serving := tagged()[0]) != "reddit-tagger":
             group = re.fullmatch(r"tagger-(.+)@\d+", serving)[1]
             assert run("models", "rollback", "tagger", "--group", group)["retired"] == serving
-        assert tagged() == ("base-tagger", "RB")
+        assert tagged() == ("reddit-tagger", "RB")
         run("models", "promote", name)
         assert tagged() == (name, "UH")

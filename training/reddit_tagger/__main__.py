@@ -1,0 +1,104 @@
+"""Rebuilds `reddit-tagger`: a teacher learns from the treebank, labels posts, and is distilled.
+
+    python -m training.reddit_tagger EWT_TRAIN EWT_DEV POSTS... --work DIR
+
+The teacher, the anonymised sentences and their labels are kept in DIR, and a second run starts
+from those. Delete it afterwards, since it holds the text of posts.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import numpy as np
+import typer
+
+from adapt.corpora import read_corpus
+from adapt.models import SHIPPED, load_model
+from adapt.models.base import Words
+from adapt.models.neural.network import has_bfloat16
+from adapt.models.neural.schooling import Lessons, train_network
+from adapt.models.neural.tagger import DEFAULT_EMBEDDINGS, NeuralTagger
+from adapt.models.small.reading import plain_apostrophes
+from adapt.models.small.tagger import SmallTagger
+from adapt.text.documents import provenance, sentences_of
+from harvester.common.console import log
+from harvester.common.files import atomic_file
+from training.reddit_tagger.apostrophes import apostrophe_lessons
+from training.reddit_tagger.posts import Sentences, read_sentences
+from training.tagger import CREDIT as TREEBANK_CREDIT
+
+CREDIT = (
+    f"{TREEBANK_CREDIT}; the input embeddings of {DEFAULT_EMBEDDINGS} (Liu and others 2019; MIT); "
+    "and anonymised, model-labelled public Reddit posts"
+)
+CHUNK = 5000  # sentences whose labels are saved together
+
+
+def labels(sentences: Sequence[Words], work: Path) -> np.ndarray:
+    """The teacher's log chances for each word."""
+    file = work / f"{sha256(msgspec.json.encode(sentences)).hexdigest()[:16]}.npy"
+    if not file.exists():
+        plain = [[*map(plain_apostrophes, words)] for words in sentences]
+        chances = teacher(work).probabilities(plain)[1]
+        with atomic_file(file) as draft, draft.open("wb") as out:
+            np.save(out, np.log(chances + 1e-12).astype(np.float16))
+        log(f"labelled {len(chances):,} words")
+    return np.load(file)
+
+
+@cache
+def teacher(work: Path) -> NeuralTagger:
+    model = load_model(work / "teacher")
+    if has_bfloat16(model.network.device):
+        model.network.encoder.bfloat16()  # once, and not for every batch
+    return model
+
+
+def main(
+    treebank: Path,
+    development: Path,
+    posts: list[Path],
+    work: Annotated[Path, typer.Option()],
+    out: Path = SHIPPED["reddit-tagger"],
+    sentences: int = 120_000,
+    epochs: int = 16,
+    seed: int = 0,
+) -> None:
+    documents = read_corpus(treebank)
+    gold = list(sentences_of(documents))
+    tags = sorted({tag for sentence in gold for tag in sentence.tags})
+    if not (work / "teacher").exists():
+        NeuralTagger.train(documents, epochs=2).save(work / "teacher")
+    if not (text := work / "sentences.json").exists():
+        with atomic_file(text) as draft:
+            draft.write_bytes(msgspec.json.encode(read_sentences(posts)))
+    chosen, held_out = msgspec.json.decode(text.read_bytes(), type=tuple[Sentences, Sentences])
+    chosen = chosen[:sentences]
+    chunks = [chosen[first : first + CHUNK] for first in range(0, len(chosen), CHUNK)]
+    taught = np.concatenate([labels(c, work) for c in ([s.words for s in gold], *chunks)])
+
+    made, marked = apostrophe_lessons([*(s.words for s in gold), *chosen], taught, tags, seed)
+    lessons = Lessons(tags, gold, [*chosen, *made], np.concatenate([taught, marked]))
+    checks = list(sentences_of(read_corpus(development)))
+    network = train_network(lessons, checks, epochs=epochs, seed=seed)
+    tagger = SmallTagger.of(network, tags, documents)
+    tagger.lineage = {
+        "strategy": "distill",
+        "seed": seed,
+        "epochs": epochs,
+        "labelled_sentences": len(chosen),
+        "data": provenance(source=documents),
+        "posts": [sha256(path.read_bytes()).hexdigest() for path in posts],
+        "credit": CREDIT,
+    }
+    tagger.save(out)
+    agreed = tagger.probabilities(held_out)[1].argmax(1) == labels(held_out, work).argmax(1)
+    log(f"It agrees with the teacher on {agreed.mean():.2%} of the words of held-out posts.")
+
+
+if __name__ == "__main__":
+    typer.run(main)
