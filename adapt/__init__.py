@@ -6,7 +6,7 @@ from typing import Any
 # Loaded on first use, so that importing any part of the package does not bring in NumPy.
 _HOMES = {
     "Document": "adapt.text.documents",
-    "Pipeline": "adapt.pipeline.texts",
+    "Pipeline": "adapt.workspace.pipeline:WorkspacePipeline",
     "load_model": "adapt.models",
     "model_class": "adapt.models",
     "read_corpus": "adapt.corpora",
@@ -19,4 +19,5 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'adapt' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    module, _, own_name = _HOMES[name].partition(":")
+    return getattr(import_module(module), own_name or name)

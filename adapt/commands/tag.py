@@ -45,6 +45,7 @@ def tag(
     """
     from adapt.pipeline import streaming
 
+    streaming.start_numba_quickly()
     tagger = cast(Tagger, choose_model("tagger", model, group, workspace))
     chosen = choose_model("splitter", splitter, None if splitter else group, workspace)
     for piece in streaming.tag_file(file, tagger, cast(Splitter, chosen), jobs):

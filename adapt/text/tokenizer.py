@@ -5,6 +5,7 @@ non-space characters (a chunk) is cut without regard to its neighbours, so a chu
 then remembered: running text costs one dictionary look-up a word.
 """
 
+from functools import cache
 from itertools import chain
 
 import regex
@@ -44,8 +45,7 @@ def _any_of(words: str) -> str:
 
 
 # Every repeat that can fail further on is bounded, which keeps the time linear on any input.
-_TOKEN = regex.compile(
-    rf"""
+_TOKEN = rf"""
       (?:https?://|ftp://|www\.|mailto:) (?: [^<>()\[\]"“”]* [^<>()\[\]"“”'’.,;:!?*] )?
     | [\w.%+'-]{{1,64}}+ (?<=\w\.?\.?\.?) @ \w[\w-]*+ (?:\.\w[\w-]*+)*
     | (?:\w[\w\#~-]{{0,62}}+\.){{1,5}} (?:{_any_of(_ENDINGS)})\b (?:/[\w/%=&?\#~-]*)?
@@ -68,12 +68,16 @@ _TOKEN = regex.compile(
                            | ['’](?!(?:s|m|d|ll|re|ve)\b)(?=\p{{L}}) )*+
     | (?:\.\.++|…++) | [.!?]+ | '' | ’’ | ‘’ | `` | [-=]+>+ | ([-*_=+~<>$\#,/–—])\1*
     | \p{{Regional_Indicator}}{{1,2}} | \X
-    """,
-    regex.VERBOSE | regex.IGNORECASE,
-)
+"""
 # What keyboards give for an apostrophe: between letters, these are cut as one would be.
 _LIKE_APOSTROPHE = regex.compile(r"(?<=\w)[`´‘ʼ′＇](?=\p{L})")
 _CUTS = {word.replace("|", ""): [*map(len, word.split("|"))] for word in _FUSED.split()}
+
+
+@cache
+def _token() -> regex.Pattern[str]:
+    """Compiled on first use, which splitting never comes to."""
+    return regex.compile(_TOKEN, regex.VERBOSE | regex.IGNORECASE)
 
 
 def _cut(chunk: str) -> tuple[str, ...]:
@@ -83,7 +87,7 @@ def _cut(chunk: str) -> tuple[str, ...]:
         return (*others, last[:-1], ".") if last[0].isalpha() else (*others, last)
     plain = chunk if chunk.isascii() and "`" not in chunk else _LIKE_APOSTROPHE.sub("'", chunk)
     tokens = (
-        [chunk] if plain.isalpha() else [chunk[slice(*m.span())] for m in _TOKEN.finditer(plain)]
+        [chunk] if plain.isalpha() else [chunk[slice(*m.span())] for m in _token().finditer(plain)]
     )
     pieces = []
     for token in tokens:

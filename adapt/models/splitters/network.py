@@ -1,5 +1,6 @@
 """The splitter's network in torch, and its training. Only training imports this module."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
 from typing import NamedTuple
@@ -14,11 +15,11 @@ from adapt.models.graph import Graph
 from adapt.models.neural.export import export_graph
 from adapt.models.splitters.windows import INPUTS, TRAIT_ROWS, UNKNOWN_WORD
 
-WIDTH, HIDDEN, LAYERS = 64, 64, 2
+WIDTH, HIDDEN, LAYERS = 64, 80, 2
 BATCH = 3072  # pieces
-RATE = 7e-3
-WARMING, COOLING = 0.2, 8  # the rounds over which the rate rises at first, and falls at last
-DROPOUT, WORD_DROPOUT = 0.08, 0.03
+RATE = 6e-3
+WARMING, COOLING = 0.2, 14  # the rounds over which the rate rises at first, and falls at last
+DROPOUT, WORD_DROPOUT = 0.1, 0.04
 UNJUDGED = -1
 
 
@@ -77,10 +78,12 @@ class _Finished(nn.Module):
         with torch.no_grad():
             table = learner.vectors(torch.arange(len(learner.own))[:, None])
         self.traits = nn.Parameter(table[:TRAIT_ROWS].half(), requires_grad=False)
-        scales = table.abs().amax(1, keepdim=True).clamp(min=1e-6) / 127
+        scales = table.abs().amax(1, keepdim=True).clamp(min=1e-6) / 126
+        scales = scales.bfloat16().float()
         self.register_buffer("scales", scales)
         self.register_buffer("words", (table / scales).round().to(torch.int8))
-        self.reader = learner.reader
+        # Half of each weight's bytes become 0, which the model's archive packs away.
+        self.reader = copy.deepcopy(learner.reader).bfloat16().float()
 
     def forward(self, rows: Tensor) -> Tensor:
         words = self.words[rows[..., 0]].float() * self.scales[rows[..., 0]]
@@ -119,7 +122,9 @@ def train_network(
             (loss / BATCH).backward()
             nn.utils.clip_grad_norm_(learner.parameters(), 0.5)
             for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = RATE * min(done / WARMING, 1, (rounds - done) / COOLING)
+                optimiser.param_groups[0]["lr"] = RATE * min(
+                    done / WARMING, 1, (rounds - done) / COOLING
+                )
                 optimiser.step()
     example = torch.zeros((2, 8, 2 + len(INPUTS)), dtype=torch.int32)
     return export_graph(_Finished(learner), {"rows": example}, {"rows": [0, 1]})

@@ -71,8 +71,8 @@ def teach(
     def lessons() -> Iterator[Lesson]:
         # Each kind of text, and the margin of the first pass within which it is studied.
         for documents, doubt in (
-            (part(gold, 0.5), np.inf),
-            ([run_together(d, random) for d in gold], 3),
+            (part(gold, 0.35 if posts else 1), np.inf),
+            ([run_together(d, random) for d in part(gold, 0.8)], 3),
             ([restyled(d, random) for d in part(gold, 0.3) + some(150)], 1.5),
             ([drills.document(size // 4)], 2.5),
             (some(1500), 1.5),
