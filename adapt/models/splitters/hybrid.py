@@ -43,12 +43,14 @@ class FirstPass(FastSplitter):
         add_cues(pieces, page.codes, page.characters)
         return pieces
 
-    def first_margins(self, page: JoinedTexts) -> tuple[NDArray, NDArray]:
+    def first_margins(
+        self, page: JoinedTexts, domains: Sequence[str] = ()
+    ) -> tuple[NDArray, NDArray]:
         """The page's pieces, and the margin of a cut after each: NaN if it is no candidate."""
         pieces = self.pieces(page)
         chosen = np.flatnonzero(pieces["candidate"])
         margins = np.full(len(pieces), np.nan, np.float32)
-        margins[chosen] = self.weighed(self.describe(pieces, chosen))
+        margins[chosen] = self.weighed(self.describe(pieces, chosen), domains)
         return pieces, margins
 
 
@@ -83,20 +85,23 @@ class HybridSplitter(LinearSplitter):
         return cls(cls.default_features, Linear(2), *teach(documents, seed=seed))
 
     def candidates(self, page: JoinedTexts) -> tuple[NDArray, Examples]:
-        pieces, margins = self._judge(page)
+        return self._to_correct(*self._judge(page))
+
+    def _to_correct(self, pieces: NDArray, margins: NDArray) -> tuple[NDArray, Examples]:
         chosen = np.flatnonzero(~np.isnan(margins))
         priors = np.outer(margins[chosen], (0, self.training.margin))
         examples = replace(self.first.describe(pieces, chosen), priors=priors)
         return pieces["end"][chosen].astype(np.int64), examples
 
     def _cuts(self, page: JoinedTexts, domains: Sequence[str]) -> NDArray:
-        if len(self.weights.base.cells) or len(self.weights.delta.cells):
-            return super()._cuts(page, domains)
-        pieces, margins = self._judge(page)
-        return pieces["end"][margins > 0]
+        pieces, margins = self._judge(page, domains)
+        if not len(self.weights.delta.cells):
+            return pieces["end"][margins > 0]
+        cuts, examples = self._to_correct(pieces, margins)
+        return cuts[self.weighed(examples) > 0]
 
-    def _judge(self, page: JoinedTexts) -> tuple[NDArray, NDArray]:
-        pieces, margins = self.first.first_margins(page)
+    def _judge(self, page: JoinedTexts, domains: Sequence[str] = ()) -> tuple[NDArray, NDArray]:
+        pieces, margins = self.first.first_margins(page, domains)
         in_run = long_runs(pieces)
         weak = in_run | (np.abs(margins) < self.features["doubt"])
         shares = np.array([self.features["in doubt"], self.features["in a long run"]])

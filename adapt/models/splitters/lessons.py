@@ -12,7 +12,7 @@ from string import ascii_lowercase, ascii_uppercase
 from adapt.models.splitters.restyle import retyped, uncapitalised
 from adapt.text.documents import Document
 
-_FINAL_MARKS = re.compile(r"\s*[.?!…]+(?=[\"”’')*]*$)")
+FINAL_MARKS = re.compile(r"\s*[.?!…]+(?=[\"”’')*]*$)")
 _COMMAS = re.compile(r"[,;](?= )")
 _INNER_MARKS = re.compile(r"[.?!…]+(?=[\"”’')*]*(?:\s|$))")
 _TIDY = re.compile(r"[A-Z][a-z'’]* [\w ,'’-]{6,110}[a-z]{2}[.?!]")
@@ -80,7 +80,7 @@ def unmarked(document: Document, random: Random) -> Document:
     def typed(sentence: str, gap: str) -> tuple[str, str]:
         bare = _COMMAS.sub("", sentence) if no_commas else sentence
         if random.random() < loss:
-            bare = (_INNER_MARKS if no_marks else _FINAL_MARKS).sub("", bare)
+            bare = (_INNER_MARKS if no_marks else FINAL_MARKS).sub("", bare)
         return case(bare).strip() or sentence, gap or " "
 
     return retyped(document, (typed(*part) for part in parts_of(document)))
