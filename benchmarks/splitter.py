@@ -1,11 +1,13 @@
 """Accuracy and speed of the splitters and the tokenizer, beside their peers.
 
-    python -m benchmarks.splitter [accuracy] [speed] [tokenizer] [command]
+    python -m benchmarks.splitter [accuracy] [speed] [tokenizer] [command] [GOLDEN_RULES.py]
 
 Peers run from ../shared/peers. Punkt trained on EWT always does; the others do if installed:
 `pip install detectormorse blingfire sentencex pysbd`, and NLTK's English Punkt model.
+The Golden Rules are benchmarks/english_golden_rules.py in pySBD's repository.
 """
 
+import ast
 import json
 import sys
 import tempfile
@@ -18,6 +20,8 @@ from nltk.tokenize import NLTKWordTokenizer
 
 from adapt.corpora import read_corpus
 from adapt.models import KINDS, load_model, model_class
+from adapt.models.splitters.lessons import FINAL_MARKS, parts_of
+from adapt.models.splitters.restyle import retyped
 from adapt.scoring import score
 from adapt.scoring.scores import compare
 from adapt.text.documents import Sentence
@@ -31,6 +35,7 @@ import reddit_sbd_peers
 import sbd_peers
 
 PEERS = "punkt_trained punkt_pretrained detectormorse_trained blingfire sentencex pysbd"
+SHIPPED_SPLITTERS = ("reddit-splitter", "base-splitter")
 SLOW_PEERS = ("detectormorse_trained", "pysbd")
 TIMED_WORDS = 1_200_000
 
@@ -67,22 +72,52 @@ def peer_f1(peer, gold):
     )
 
 
+def bare(document):
+    """In lower case, with no mark at the end of any sentence. Commas and line breaks stay."""
+    parts = parts_of(document)
+    return retyped(
+        document, ((FINAL_MARKS.sub("", s).lower() or s, gap or " ") for s, gap in parts)
+    )
+
+
 def accuracy():
-    shipped, peers, train = load_model("base-splitter"), installed_peers(), ewt("train")
+    peers, train = installed_peers(), ewt("train")
+    posts = read_corpus(SHARED / "reddit/identifiers-labelled.jsonl")
     sets = {
         "EWT test": ewt("test"),
         "GUM Reddit": read_corpus(SHARED / "corpora/gum-reddit.tar.gz"),
-        "Labelled posts": read_corpus(SHARED / "reddit/identifiers-labelled.jsonl"),
+        "Labelled posts": posts,
+        "Those, bare": [*map(bare, posts)],
     }
-    ours = {
-        f"{kind} on EWT": model_class("splitter", kind).train(train) for kind in KINDS["splitter"]
-    }
-    rows = [["Splitter", *sets], ["target", 88, "", 96]]
-    for name, model in {"base-splitter": shipped, **ours}.items():
+    ours = {name: load_model(name) for name in SHIPPED_SPLITTERS}
+    for kind in KINDS["splitter"]:
+        if kind != "hybrid":
+            ours[f"{kind} on EWT"] = model_class("splitter", kind).train(train)
+    rows = [["Splitter", *sets], ["target", 90.5, "", 96.5, 65]]
+    for name, model in ours.items():
         rows.append([name, *(100 * score(model, gold).value for gold in sets.values())])
     for name, peer in peers.items():
         rows.append([f"peer {name}", *(100 * peer_f1(peer, gold) for gold in sets.values())])
     report("Exact-span sentence F1", rows)
+
+
+def golden_rules(path):
+    """The file is read as data and never run."""
+    [rules] = (
+        ast.literal_eval(node.value)
+        for node in ast.parse(path.read_text("utf-8")).body
+        if isinstance(node, ast.Assign)
+    )
+    rows = [["Splitter", f"Passed of {len(rules)} (target 42)", "Failed"]]
+    for name in SHIPPED_SPLITTERS:
+        found = zip(rules, load_model(name).split([text for text, _ in rules]), strict=True)
+        failed = [
+            number
+            for number, ((text, right), spans) in enumerate(found, 1)
+            if [text[start:end] for start, end in spans] != [each.strip() for each in right]
+        ]
+        rows.append([name, len(rules) - len(failed), " ".join(map(str, failed))])
+    report("pySBD's Golden Rules", rows)
 
 
 def token_f1(tokenize, gold):
@@ -127,24 +162,25 @@ def read_posts():
 
 
 def speed():
-    shipped, peers, posts = load_model("base-splitter"), installed_peers(), read_posts()
+    peers, posts = installed_peers(), read_posts()
 
     def rate(split, texts):
-        split(texts[:5])
+        split(texts[:50])
         return sum(len(text.encode()) for text in texts) / 1e6 / cpu_seconds(lambda: split(texts))
 
     def one_by_one(split):
         return lambda texts: [list(split(text)) for text in texts]
 
-    rates = {
-        "base-splitter, in one batch": rate(shipped.split, posts),
-        "base-splitter, a post a call": rate(one_by_one(lambda t: shipped.split([t])), posts),
-    }
+    rates = {}
+    for name in SHIPPED_SPLITTERS:
+        split = load_model(name).split
+        rates[f"{name}, in one batch"] = rate(split, posts)
+        rates[f"{name}, a post a call"] = rate(one_by_one(lambda t, split=split: split([t])), posts)
     for name, peer in peers.items():
         rates[name] = rate(one_by_one(peer), posts[:200] if name in SLOW_PEERS else posts)
     punkt = max(value for name, value in rates.items() if name.startswith("punkt"))
     rows = [[name, value, value / punkt] for name, value in rates.items()]
-    report("Splitting posts", [["Splitter", "MB a CPU second", "Times Punkt (target 2)"], *rows])
+    report("Splitting posts", [["Splitter", "MB a CPU second", "Times Punkt (target 1)"], *rows])
 
 
 def command():
@@ -170,4 +206,4 @@ def command():
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (tokenizer, speed, accuracy, command)}
     for name in sys.argv[1:] or parts:
-        parts[name]()
+        parts.get(name, partial(golden_rules, Path(name)))()

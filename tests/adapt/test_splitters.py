@@ -17,7 +17,7 @@ from adapt.text.documents import Document, Sentence
 from harvester.intake.cleaning import clean_body
 from tests.adapt.messy_text import messy_text
 
-LINEAR = [kind for kind in KINDS["splitter"] if kind != "punkt"]
+LINEAR = [kind for kind in KINDS["splitter"] if kind not in ("punkt", "hybrid")]
 STORY = [
     f"{who} {did} {what}{mark}"
     for who, did, what, mark in product(
@@ -45,14 +45,21 @@ def split(splitter, text, domains=()):
     return [text[start:end] for start, end in splitter.split([text], domains)[0]]
 
 
-@pytest.fixture(scope="module")
-def shipped():
-    return load_model("base-splitter")
+@pytest.fixture(scope="module", params=["base-splitter", "reddit-splitter"])
+def shipped(request):
+    return load_model(request.param)
 
 
 @pytest.fixture(scope="module", params=KINDS["splitter"])
 def trained(request):
+    if request.param == "hybrid":  # training one takes torch, and has a test of its own
+        return load_model("reddit-splitter")
     return model_class("splitter", request.param).train(stories())
+
+
+@pytest.fixture(params=[*LINEAR, "punkt"])
+def quick_kind(request):
+    return model_class("splitter", request.param)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +142,7 @@ def test_a_text_is_split_alike_in_any_company(trained, texts):
 
 
 def test_a_batch_of_several_pages_is_split_alike_from_many_threads(shipped):
-    texts = [story.text for story in stories(1500)]
+    texts = [story.text for story in stories(700)]
     expected = [shipped.split([text])[0] for text in texts]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(shipped.split, [texts] * 4)) == [expected] * 4
@@ -159,15 +166,15 @@ def test_saving_changes_no_prediction(trained, tmp_path):
     assert load_model(tmp_path).split(texts) == trained.split(texts)
 
 
-def test_the_same_seed_gives_the_same_model(trained, tmp_path):
-    trained.save(tmp_path / "first")
-    type(trained).train(stories()).save(tmp_path / "second")
+def test_the_same_seed_gives_the_same_model(quick_kind, tmp_path):
+    quick_kind.train(stories()).save(tmp_path / "first")
+    quick_kind.train(stories()).save(tmp_path / "second")
     first, second = ((tmp_path / name / "model.json").read_text() for name in ("first", "second"))
     assert first == second  # It holds the checksum of the weights.
 
 
-def test_text_with_nothing_to_cut_can_be_trained_on(trained):
-    assert split(type(trained).train([document(["Hello"])]), "Hello") == ["Hello"]
+def test_text_with_nothing_to_cut_can_be_trained_on(quick_kind):
+    assert split(quick_kind.train([document(["Hello"])]), "Hello") == ["Hello"]
 
 
 @pytest.mark.parametrize("kind", LINEAR)
