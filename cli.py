@@ -17,6 +17,7 @@ COMMANDS = {
         "adapt.commands.forget",
         "adapt.commands.recheck",
     ],
+    "Study how the groups write": ["adapt.commands.study"],
     "Adapt models to each group": [
         "adapt.commands.annotate",
         "adapt.commands.serve",

@@ -97,9 +97,9 @@ def _draw_series(axes: Axes, series: Series, names: list[str], letters: int) -> 
     for number, (name, figures) in enumerate(series.items()):
         shift = (number - (len(series) - 1) / 2) * spacing
         places = np.array([steps.index(step) + shift for step in figures])
-        value, low, high = (
-            100 * np.array([*map(msgspec.structs.astuple, figures.values())], float).T
-        )
+        value, low, high = np.array([*map(msgspec.structs.astuple, figures.values())], float).T * [
+            f.scale for f in figures.values()
+        ]
         style = names.index(name) % len(COLOURS)
         colour, shape, unbounded = COLOURS[style], MARKERS[style] + "-" * joined, np.isnan(low)
         axes.vlines(places, low, high, color=colour, linewidth=1.3)

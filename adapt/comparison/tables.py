@@ -95,7 +95,7 @@ def _shown(column: str, value: Any) -> Shown:
 
 
 def as_csv(table: Table) -> str:
-    """Figures run from 0 to 1, and the ends of an interval have columns of their own."""
+    """Scores run from 0 to 1, and the ends of an interval have columns of their own."""
     header, rows = _grid(table)
 
     def columns() -> Iterator[list[object]]:
@@ -123,7 +123,7 @@ def as_latex(table: Table, caption: str, label: str) -> str:
     header, *rows = (
         " & ".join(map(cell, row)) + " \\\\\n" for row in (map(Shown, sheet.header), *sheet.rows)
     )
-    return rf"""% Needs \usepackage{{booktabs,adjustbox}}. Percentages, with 95% intervals.
+    return rf"""% Needs \usepackage{{booktabs,adjustbox}}. Scores are percentages; 95% intervals are in brackets.
 \begin{{table}}
 \centering
 \begin{{adjustbox}}{{max width=\linewidth,max totalheight=0.85\textheight}}

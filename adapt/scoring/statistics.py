@@ -8,7 +8,7 @@ bootstrap's error is never taken to be less than that of independent items.
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -71,6 +71,7 @@ class Figure(msgspec.Struct, frozen=True):
     value: float
     low: float | None = None
     high: float | None = None
+    scale: ClassVar[int] = 100  # shown in points
 
     @classmethod
     def of(cls, estimate: Estimate, floor: float = -1) -> Self:
@@ -80,8 +81,16 @@ class Figure(msgspec.Struct, frozen=True):
 
     def points(self, sign: str = "") -> str:
         """In percentage points: `95.10 (94.80 to 95.40)`."""
-        value, low, high = (f"{100 * (x or 0):{sign}.2f}" for x in msgspec.structs.astuple(self))
+        value, low, high = (
+            f"{self.scale * (x or 0):{sign}.2f}" for x in msgspec.structs.astuple(self)
+        )
         return value if self.low is None else f"{value} ({low} to {high})"
+
+
+class Amount(Figure, frozen=True):
+    """A figure in a unit of its own, such as words a sentence."""
+
+    scale: ClassVar[int] = 1
 
 
 def wilson(right: int, total: int) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 
 from adapt.annotation.editing import NoSuchItem
 from adapt.annotation.versions import Conflict
-from adapt.service import annotating, pages, tagging
+from adapt.service import annotating, corpus, pages, tagging
 from adapt.service.guard import Guard
 from adapt.service.serving import ServingCache
 from classifier.model_folder import BadModel
@@ -36,6 +36,7 @@ def create_app(workspace: Workspace, token: str, loopback: bool = True) -> FastA
     app.include_router(tagging.router)
     app.get("/health")(health)
     app.include_router(annotating.router)
+    app.include_router(corpus.router)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC))
     for error in (HarvestError, BadModel, sqlite3.OperationalError):

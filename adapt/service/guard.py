@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-PRIVATE = "/annotation/"  # posts and gold
+PRIVATE = ("/annotation/", "/corpus/")  # posts and gold
 
 # A report is one file with its own styles, and gets no scripts. The page gets only its own.
 _HEADERS = [
@@ -61,7 +61,7 @@ class Guard:
         origin = request.headers.get("origin")
         if origin and origin.partition("://")[2].lower() != host.lower():
             return _refuse(403, "other sites may not use this server")
-        is_page = path == "/" or path.startswith("/static/")
+        is_page = path in ("/", "/corpus") or path.startswith("/static/")
         needs_token = path.startswith(PRIVATE) or not (self.loopback or is_page)
         if needs_token and not self._has_token(request):
             return _refuse(401, "send the server's token, as `Authorization: Bearer TOKEN`")

@@ -1,4 +1,4 @@
-"""The pages: annotation, the description of the API, and the list of reports."""
+"""The pages: annotation, the corpus, the description of the API, and the list of reports."""
 
 import html
 import json
@@ -34,6 +34,11 @@ class ListedReport(NamedTuple):
 @router.get("/")
 def annotation_page() -> Response:
     return FileResponse(STATIC / "index.html")
+
+
+@router.get("/corpus")
+def corpus_page() -> Response:
+    return FileResponse(STATIC / "corpus.html")
 
 
 @router.get("/docs")

@@ -56,25 +56,17 @@ def csv(fields: Fields) -> Opener:
 
 
 def parquet(fields: Fields) -> Opener:
-    import pyarrow as pa
     from pyarrow.parquet import ParquetWriter
 
-    mark = {"field": pa.string(), "start": pa.int64(), "end": pa.int64(), "kind": pa.string()}
-    types = dict.fromkeys(NUMBER_FIELDS, pa.int64())
-    types |= {"is_update": pa.bool_(), "surrogates": pa.list_(pa.struct(mark))}
-    schema = pa.schema((field, types.get(field, pa.string())) for field in fields)
-    repetitive = [field for field in fields if field not in ("id", "author", *TEXT_FIELDS)]
+    from harvester.export.tables import as_arrow
 
-    def column(field: str, posts: Sequence[Post]) -> list:
-        values = list(map(attrgetter(field), posts))
-        return msgspec.to_builtins(values) if field == "surrogates" else values
+    schema = as_arrow([], fields).schema
+    repetitive = [field for field in fields if field not in ("id", "author", *TEXT_FIELDS)]
 
     @contextmanager
     def opened(path: Path) -> Iterator[Write]:
         with ParquetWriter(path, schema, use_dictionary=repetitive) as writer:
-            yield lambda posts: writer.write_table(
-                pa.table([column(field, posts) for field in fields], schema=schema)
-            )
+            yield lambda posts: writer.write_table(as_arrow(posts, fields))
 
     return opened
 

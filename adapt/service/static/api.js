@@ -15,6 +15,12 @@ export const session = {
   annotator: null,
   get token() { return localStorage.getItem("token") ?? ""; },
   set token(value) { localStorage.setItem("token", value); },
+  takeTokenFromLink() {
+    const given = new URLSearchParams(location.search).get("token");
+    if (!given) return;
+    this.token = given;
+    history.replaceState(null, "", location.pathname);
+  },
 };
 
 /** A request that failed. The status is 0 if the server gave no answer. */
@@ -25,12 +31,16 @@ export class Failure extends Error {
   }
 }
 
-export async function request(path, { body, annotator = session.annotator } = {}) {
+export function request(path, { body, annotator = session.annotator } = {}) {
   const known = Object.entries({ annotator, workspace: session.workspace }).filter(([, value]) => value !== null);
+  return call(`/annotation/${path}?${new URLSearchParams(known)}`, body ? "PUT" : "GET", body);
+}
+
+export async function call(url, method, body) {
   let response, answer;
   try {
-    response = await fetch(`/annotation/${path}?${new URLSearchParams(known)}`, {
-      method: body ? "PUT" : "GET",
+    response = await fetch(url, {
+      method,
       headers: { Authorization: `Bearer ${session.token}`, "Content-Type": "application/json" },
       body: body && JSON.stringify(body),
       signal: AbortSignal.timeout(PATIENCE_MS),

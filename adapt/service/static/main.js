@@ -208,9 +208,5 @@ $("dialog").addEventListener("close", () => act(() => {}));
 addEventListener("focus", () => act(() => editor?.desk.refresh().catch(() => {})));
 addEventListener("beforeunload", (event) => outbox.fragile && event.preventDefault());
 
-const given = new URLSearchParams(location.search).get("token");
-if (given) {
-  session.token = given;
-  history.replaceState(null, "", "/");
-}
+session.takeTokenFromLink();
 act(start);

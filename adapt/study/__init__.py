@@ -1,0 +1,1 @@
+"""How the groups write: a concordance, and a comparison of their words, tags and habits."""
