@@ -7,7 +7,7 @@ complete before its row is committed, so a killed run leaves at most a folder th
 import hashlib
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from importlib import metadata
 from pathlib import Path
@@ -206,6 +206,18 @@ class Registry:
                 _push(db, version.number)
         return version
 
+    def judged(self, facts: Mapping[str, dict[str, Any]]) -> None:
+        """Records how versions have since fared at the gate, and promotes those that won."""
+        with self.workspace.open(REGISTRY) as db, store.transaction(db):
+            for name, new in facts.items():
+                old = self._named(db, name)
+                version = msgspec.structs.replace(old, facts=old.facts | new)
+                row = [store.as_json(version.facts), version.number]
+                db.execute("UPDATE models SET facts = ? WHERE version = ?", row)
+                (self.folder(name) / CARD).write_text(_card(version), "utf-8")
+                if new["verdict"] == "promoted":
+                    _push(db, version.number)
+
     def roll_back(self, task: Task, group: str) -> Version:
         """Undoes the group's latest promotion, and returns the version that has stopped serving."""
         with self.workspace.open(REGISTRY) as db, store.transaction(db):
@@ -274,7 +286,7 @@ def _card(version: Version) -> str:
             f"Verdict: {facts['verdict']}. On {facts['authors']} development authors it gained "
             f"{100 * facts['gain']['value']:+.2f} points over {facts['rival']} (p = "
             f"{facts['p']:.2g} after Holm's correction). It was chosen on those authors, so quote "
-            "the test figures in the run's report, not this one."
+            "figures from test authors, not this one."
         )
     return f"""# {version.name}
 

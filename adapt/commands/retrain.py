@@ -67,7 +67,10 @@ def retrain(
     ] = None,
     teacher: Annotated[
         Path | None,
-        typer.Option(metavar="MODEL", help="A stronger tagger, to label each group's own text."),
+        typer.Option(
+            metavar="MODEL",
+            help="A stronger tagger, to label each group's own text; auto builds one.",
+        ),
     ] = None,
     teacher_words: Annotated[
         int, typer.Option(min=1, help="The most unannotated words to label for a group.")
@@ -82,13 +85,24 @@ def retrain(
     max_sentences: Annotated[
         int, typer.Option(min=1, help="The most gold that one model learns from.")
     ] = _DEFAULT.max_sentences,
-    force: Annotated[bool, typer.Option("--force", help="Run even if nothing changed.")] = False,
+    teach: Annotated[
+        int,
+        typer.Option(
+            min=0, max=10_000, metavar="N", help="Ask about N doubtful words, to learn from later."
+        ),
+    ] = 0,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Run even if nothing changed, on the answers given so far."),
+    ] = False,
     jobs: JobsOption = None,
     cluster: ClusterOption = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     as_json: JsonOption = False,
 ) -> None:
     """Adapt models to each group, beside controls, and promote those that pass the gate.
+
+    With no gold, it learns from the posts, asks a few questions, and decides in its next run.
 
     Example: harvest retrain --by gender --by crossed
     """
@@ -120,7 +134,7 @@ def retrain(
         max_sentences=max_sentences,
     )
     with on_cluster(cluster):
-        result = run.retrain(Workspace(workspace), settings, force=force, jobs=jobs)
+        result = run.retrain(Workspace(workspace), settings, force=force, teach=teach, jobs=jobs)
     if as_json:
         print_json(result)
     else:
@@ -129,7 +143,8 @@ def retrain(
 
 def print_retraining(result: Retrained) -> None:
     if not result.changed:
-        print("Nothing has changed since the last run, so nothing was done. --force runs anyway.")
+        idle = "Nothing has changed since the last run, so nothing was done. --force runs anyway."
+        print(*[inquiry.note for inquiry in result.questions] or [idle], sep="\n")
         return
     from adapt.retrain import report
 

@@ -45,11 +45,12 @@ class Draw:
 
     pool: Sequence[Document] = ()
     size: int | None = None
+    also: Sequence[Document] = ()  # added to every draw
 
     def documents(self, task: Task, seed: int) -> Sequence[Document]:
         if self.size is None:
             return self.pool
-        return draw_sentences(self.pool, self.size, seed, whole=task == "splitter")
+        return [*draw_sentences(self.pool, self.size, seed, whole=task == "splitter"), *self.also]
 
     @property
     def share(self) -> float:

@@ -16,6 +16,7 @@ class Recipe(NamedTuple):
     groups: Pool
     sentences: int
     with_text: bool = False
+    with_words: bool = False  # the gold of single words
 
 
 # For each group, and for EVERYONE, recipes by the name under which they are reported.
@@ -51,9 +52,12 @@ def design(
             pools[RAREST] = (rarest,)
         controls[name] = {control: Recipe(pool, size) for control, pool in pools.items()}
         label = POOLED if name == EVERYONE else OWN
-        candidates[name] = {label: Recipe((name,), sizes[name])} if name in sizes else {}
+        answered = len(gold.words((name,)))
+        recipe = Recipe((name,), sizes.get(name, 0), with_words=bool(answered))
+        enough = name in sizes or answered >= settings.min_sentences
+        candidates[name] = {label: recipe} if enough else {}
         if text_strategy and words[name]:
-            recipe = Recipe((name,), sizes.get(name, 0), with_text=True)
+            recipe = recipe._replace(with_text=True)
             candidates[name][f"{label}, {_FROM_TEXT[text_strategy]}"] = recipe
     if rarest and rarest in sizes:
         candidates[EVERYONE][f"{RAREST} ({rarest})"] = Recipe((rarest,), sizes[rarest])

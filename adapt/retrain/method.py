@@ -10,6 +10,7 @@ from adapt.models.base import Model
 from adapt.registry import Registry
 from adapt.retrain.data import DividedGold
 from adapt.retrain.settings import RetrainSettings
+from adapt.retrain.teacher import teacher_for
 from adapt.strategies import check_strategy, train_model
 from adapt.text.documents import Document, Task
 from harvester.common.console import log
@@ -26,13 +27,13 @@ class Method(NamedTuple):
 
 
 def method_for(
-    task: Task, settings: RetrainSettings, registry: Registry, gold: DividedGold
+    task: Task, settings: RetrainSettings, registry: Registry, gold: DividedGold, may_ask: bool
 ) -> Method:
-    """Loads or trains the task's base model, having first refused what cannot work."""
-    parents, teacher = [], None
-    if settings.teacher and task == "tagger":
-        teacher = load_model(settings.teacher, task)
-        parents.append(settings.teacher)
+    """Loads or trains the task's base model, having first refused what cannot work.
+
+    If the run `may_ask` questions, a teacher is sought even where the settings name none.
+    """
+    parents = []
     source: Sequence[Document] = ()
     if settings.source:
         kind = model_class(task, settings.kind)
@@ -41,10 +42,16 @@ def method_for(
         source = _not_held_out(read_gold(settings.source, task, part="train"), gold)
         base = train_model("none", kind, source=source)
     else:
-        path, base = _start(task, settings, registry)
+        path, base = start_model(task, settings, registry)
         parents.append(path)
         strategy = settings.gold_strategy(base.linear)
         check_strategy(strategy, type(base), ["base", "target"])
+    teacher = None
+    if task == "tagger":
+        start = parents[0] if parents and may_ask else None
+        if taught_by := teacher_for(registry.workspace, settings, start):
+            teacher = load_model(taught_by, task)
+            parents.append(taught_by)
     unaided = "self-train" if settings.strategy == "self-train" else None
     return Method(
         strategy,
@@ -56,7 +63,7 @@ def method_for(
     )
 
 
-def _start(task: Task, settings: RetrainSettings, registry: Registry) -> tuple[Path, Model]:
+def start_model(task: Task, settings: RetrainSettings, registry: Registry) -> tuple[Path, Model]:
     given = {model.task: (path, model) for path in settings.base for model in [load_model(path)]}
     if len(given) < len(settings.base) or set(given) - set(settings.tasks):
         raise InputError("--from takes one model for each task of the run; check it and --task")

@@ -1,13 +1,12 @@
 """Takes one task's candidates through the gate and into the registry."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from adapt.comparison.controls import EVERYONE
-from adapt.comparison.gate import Contest, judge
+from adapt.comparison.gate import Contest, Ruling, judge
 from adapt.comparison.inference import Runs
 from adapt.registry import POOLED, Registry
 from adapt.retrain.data import DividedGold
@@ -21,6 +20,7 @@ class Entrant(NamedTuple):
     sentences: int
     runs: Runs  # on the held-out authors
     learned: list[set[str]]  # for each seed, the ids of the documents behind its model
+    worth_asking: bool  # so that with no gold to judge it, it is kept for questions to judge
 
 
 Entrants = Mapping[str, Mapping[str, Entrant]]  # by group, then by the candidate's name
@@ -48,7 +48,10 @@ class Promoter:
         pooled = entrants[EVERYONE]
         # An old model of a group's own would otherwise shut out a better pooled one for ever.
         owners = {v.group for v in self.registry.versions() if v.serving and v.task == self.task}
-        own = {g: {**e, **(pooled if g in owners else {})} for g, e in entrants.items()}
+        own = {
+            g: {**e, **(pooled if g in owners and self.gold.can_judge else {})}
+            for g, e in entrants.items()
+        }
         del own[EVERYONE]
         family = sum(map(len, (pooled, *own.values())))
         return [*self._stage({EVERYONE: pooled}, family), *self._stage(own, family)]
@@ -67,19 +70,14 @@ class Promoter:
             rival = self.serving(group)[0]
             for label, entrant in named.items():
                 decision = Decision(slot(group), label, entrant.sentences, rival, "unevaluated")
-                if (group, label) not in contests:
-                    # No gold has tested it, but a distilled model took long to make.
-                    costly = "teacher" in entrant.runs.models[0].lineage
-                    yield self._register(decision, entrant, 0) if costly else decision
-                    continue
-                gain, p, margin, verdict = rulings[group, label]
-                figures = {"gain": Figure.of(gain), "p": p, "seed_margin": margin}
-                decision = replace(decision, verdict=verdict, authors=gain.freedom + 1, **figures)
-                if (group, label) == best:
+                if ruling := rulings.get((group, label)):
+                    decision = with_ruling(decision, ruling, won=(group, label) == best)
+                if decision.verdict == "promoted":
                     contest = contests[group, label]
                     self.winners[group] = Runs([entrant.runs.scores[s] for s in contest.seeds])
-                    decision = replace(decision, verdict="promoted")
                     decision = self._register(decision, entrant, contest.shipped)
+                elif entrant.worth_asking and not self.gold.can_judge:
+                    decision = self._register(decision, entrant, 0)
                 yield decision
 
     def _contest(self, group: str, entrant: Entrant) -> Contest:
@@ -88,15 +86,20 @@ class Promoter:
         return Contest(seeds, rival, start if self.method.strategy == "continue" else None)
 
     def _register(self, decision: Decision, entrant: Entrant, seed: int) -> Decision:
-        facts = msgspec.to_builtins(decision)
         name = self.registry.add(
             entrant.runs.models[seed],
             decision.group,
             trained_on=entrant.learned[seed] | self.method.inherited,
-            facts={key: value for key, value in facts.items() if key not in ("group", "version")},
+            facts=decision.facts,
             promote=decision.verdict == "promoted",
         )
         return replace(decision, version=name)
+
+
+def with_ruling(decision: Decision, ruling: Ruling, won: bool, **more: Any) -> Decision:
+    gain, p, margin, verdict = ruling
+    figures = {"authors": gain.freedom + 1, "gain": Figure.of(gain), "p": p, "seed_margin": margin}
+    return replace(decision, verdict="promoted" if won else verdict, **figures, **more)
 
 
 def slot(group: str) -> str:

@@ -47,15 +47,17 @@ _HELD_BACK = {
 def opening(result: Retrained) -> Iterator[tuple[str, str]]:
     """Which model serves each group, and why. Groups with one answer share a line."""
     for task in result.tasks:
+        asking = task.task == "tagger" and any(inquiry.waiting for inquiry in result.questions)
         told: dict[tuple[str, str], list[str]] = {}
         for row in task.groups:
             name = "everyone" if row.group == EVERYONE else row.group
-            told.setdefault((row.served_by, _why(task, row)), []).append(name)
+            told.setdefault((row.served_by, _why(task, row, asking)), []).append(name)
         for (model, why), names in told.items():
             yield f"{task.task.capitalize()} for {', '.join(names)}: {model}.", why
+    yield from (("Questions.", inquiry.note) for inquiry in result.questions)
 
 
-def _why(task: TaskResult, row: GroupResult) -> str:
+def _why(task: TaskResult, row: GroupResult, asking: bool) -> str:
     own, pooled = (row.served_by.startswith(f"{task.task}-{g}@") for g in (row.group, "pooled"))
     what = "It is the starting model, which this workspace has not adapted."
     if own or pooled:
@@ -63,14 +65,18 @@ def _why(task: TaskResult, row: GroupResult) -> str:
         what = "It is this group's own model." if own else what
     decisions = {d.verdict: d for d in task.decisions if d.group == slot(row.group)}
     if (won := decisions.get("promoted")) and won.gain:
+        gold = f", on {won.sentences:,} sentences of gold" if won.sentences else ""
+        basis = f", by {won.answers:,} answers" if won.answers else ""
         return (
-            f"{what} This run promoted it: with {won.sentences:,} sentences of gold "
-            f"({won.candidate}), it beat {won.rival} by {won.gain.points()} points of "
-            f"{task.metric} on {won.authors:,} development authors."
+            f"{what} This run promoted it ({won.candidate}{gold}): it beat "
+            f"{won.rival} by {won.gain.points()} points of {task.metric} on {won.authors:,} "
+            f"development authors{basis}."
         )
+    if asking and decisions.keys() <= {"unevaluated", "too few authors"}:
+        return f"{what} Whether a new one does better awaits the answers."
     new = "A new model" if row.group == EVERYONE else "A new model for the group"
     reason = next((words for verdict, words in _HELD_BACK.items() if verdict in decisions), None)
-    return f"{what} {new} {reason or 'needs more gold to adapt on'}."
+    return f"{what} {new} {reason or 'would need more gold to adapt on'}."
 
 
 def score_table(task: TaskResult) -> Table:

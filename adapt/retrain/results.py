@@ -1,6 +1,7 @@
 """What a retraining run found. The table, the report and `--json` are all made from this."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -44,6 +45,13 @@ class Decision(msgspec.Struct, frozen=True):
     p: float | None = None  # one-sided, after Holm's correction
     seed_margin: float | None = None
     version: str | None = None  # its name in the registry, if it was kept
+    answers: int = 0  # if it was judged on questions, in place of gold
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What the registry keeps of it."""
+        facts = msgspec.to_builtins(self)
+        return {key: value for key, value in facts.items() if key not in ("group", "version")}
 
 
 class TaskResult(msgspec.Struct, frozen=True):
@@ -59,11 +67,21 @@ class TaskResult(msgspec.Struct, frozen=True):
     questions: list[Table]
 
 
+class Inquiry(msgspec.Struct, frozen=True):
+    """What a run asks of its user, or why it asks nothing."""
+
+    note: str
+    round: int | None = None
+    asked: int = 0
+    waiting: int = 0
+
+
 class Retrained(msgspec.Struct, frozen=True):
     changed: bool  # False when nothing was new, and so nothing was done
     promoted: list[str] = []
     tasks: list[TaskResult] = []
     findings: list[Finding] = []
     unknown_words: dict[str, float] = {}  # by group, the share that the base tagger never saw
-    queued_batch: int | None = None
+    questions: list[Inquiry] = []
+    queued_batch: int | None = None  # only where no tagger is retrained, and there is no gold
     report: Path | None = None

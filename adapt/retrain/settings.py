@@ -25,7 +25,9 @@ class RetrainSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     source: tuple[Path, ...] = ()  # a treebank to train the base on, in place of the shipped one
     base: tuple[Path, ...] = msgspec.field(name="from", default=())  # or a model for each task
     kind: str | None = None
-    teacher: Path | None = None  # adds candidates distilled from it on the groups' own text
+    teacher: Path | None = (
+        None  # adds candidates distilled from it on the groups' own text; or auto
+    )
     teacher_words: Positive = 500_000
     seeds: Annotated[int, msgspec.Meta(ge=2, le=100)] = 3
     min_sentences: Positive = 30  # a group with less adaptation gold gets no model of its own
@@ -46,6 +48,11 @@ class RetrainSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise InputError("--kind, naive and feda train on a treebank; name it with --source")
         if Groups.chosen(self.bands, self.ages) and self.split_year:
             raise InputError("give --bands, --ages or --split-year, but only one of them")
+
+    @property
+    def builds_teacher(self) -> bool:
+        """A job file has made a whole path of `auto`."""
+        return bool(self.teacher and self.teacher.name == "auto" and not self.teacher.exists())
 
     def gold_strategy(self, linear: bool) -> str:
         if self.strategy in GOLD_STRATEGIES:

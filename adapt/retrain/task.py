@@ -17,7 +17,7 @@ from adapt.retrain.method import Method
 from adapt.retrain.promotion import Entrant, Promoter
 from adapt.retrain.results import ADAPTED, AFTER, BEFORE, Gap, GroupResult, TaskResult
 from adapt.retrain.settings import RetrainSettings
-from adapt.retrain.teacher_cache import cache_path, caching
+from adapt.retrain.teacher import cache_path, caching
 from adapt.strategies.labelling import CHOICE
 from harvester.common.console import log
 from harvester.groups import Groups
@@ -113,7 +113,9 @@ def questions(
 def _train(
     shared: SharedInputs, method: Method, gold: DividedGold, planned: Recipes, candidates: Recipes
 ) -> Iterator[tuple[Recipe, Entrant]]:
-    runner = Runner(method.base.task, range(shared.settings.seeds), shared.jobs)
+    # With no held-out gold, nothing would measure how seeds differ.
+    seeds = shared.settings.seeds if gold.held_out else 1
+    runner = Runner(method.base.task, range(seeds), shared.jobs)
     kept = [recipe for named in candidates.values() for recipe in named.values()]
     every = dict.fromkeys([*(r for named in planned.values() for r in named.values()), *kept])
     start = Trial(method.base, {"": Test(Draw(gold.held_out))}, Draw(method.source))
@@ -123,7 +125,8 @@ def _train(
     teaching["teacher_words"] = shared.settings.teacher_words
 
     def trial(recipe: Recipe) -> Trial:
-        target = Draw(gold.of("adaptation", recipe.groups), recipe.sentences)
+        single = gold.words(recipe.groups) if recipe.with_words else ()
+        target = Draw(gold.of("adaptation", recipe.groups), recipe.sentences, single)
         on_gold = start._replace(strategy=method.strategy, target=target, keep=recipe in kept)
         if not (recipe.with_text and method.text_strategy):
             return on_gold
@@ -141,4 +144,5 @@ def _train(
         for recipe, each in trials.items():
             drawn = (each.target.documents(runner.task, seed) for seed in runner.seeds)
             learned = [{d.id for d in (*target, *each.unlabelled.pool)} for target in drawn]
-            yield recipe, Entrant(recipe.sentences, scored[recipe][""], learned)
+            worth_asking = recipe in taught or (recipe.with_words and not method.teacher)
+            yield recipe, Entrant(recipe.sentences, scored[recipe][""], learned, worth_asking)

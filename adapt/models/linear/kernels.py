@@ -149,7 +149,8 @@ def learn(
     """Runs the perceptron over the sequences in `order`, on top of the frozen `tables`.
 
     `weights` counts updates, each worth `step`. `averages` receives their mean over time: an
-    update counts for the share of the run that is still to come.
+    update counts for the share of the run that is still to come. An example whose `gold` is
+    negative teaches nothing, and is only context for the next.
     """
     places = np.empty(features.shape[1], np.uint64)
     scores = np.empty((labels + LANES - 1) // LANES * LANES, np.float32)
@@ -175,6 +176,9 @@ def learn(
             _add_rows(scores, delta, scales[1], places, sums)
             _add_rows(scores, weights, step, places, sums)
             right = int(gold[example])
+            if right < 0:
+                previous, before_previous = _best_except(scores, labels, -1), previous
+                continue
             rival = _best_except(scores, labels, right)
             lead = scores[right] - scores[rival]
             if lead <= margin:

@@ -111,15 +111,14 @@ def test_a_run_is_due_only_when_something_has_changed(harvest, tmp_path):
     assert [changed(), changed(), changed("--seeds", 4)] == [True, False, True]
 
 
-def test_with_no_gold_it_reports_unknown_words_and_queues_one_batch(harvest, tmp_path):
-    corpus(tmp_path)
-    first, second = (
-        harvest("retrain", "--force", "--workspace", tmp_path, "--json").json for _ in "12"
-    )
-    assert first["promoted"] == []
-    assert set(first["unknown_words"]) == {"female", "male", "old", "young"}
-    assert (first["queued_batch"], second["queued_batch"]) == (1, None)
-    assert len(harvest("status", "--workspace", tmp_path, "--json").json["batches"]) == 1
+def test_with_no_gold_and_no_teacher_it_reports_unknown_words_and_asks_nothing(harvest, tmp_path):
+    place = ["--force", "--workspace", corpus(tmp_path).path, "--json"]
+    result = harvest("retrain", *place).json
+    assert (result["promoted"], result["queued_batch"]) == ([], None)
+    assert set(result["unknown_words"]) == {"female", "male", "old", "young"}
+    assert "nothing is asked" in result["questions"][0]["note"]
+    splitting = (harvest("retrain", "--task", "splitter", *place).json for _ in "12")
+    assert [each["queued_batch"] for each in splitting] == [1, None]
 
 
 def test_an_untested_model_is_kept_but_not_promoted(harvest, workspace, tmp_path):
@@ -151,7 +150,7 @@ def test_the_command_prints_the_opening_of_the_report(harvest, workspace):
     opening = re.findall(r'class="finding"><b>(.*)</b> (.*)</p>', report)[:2]
     assert printed.startswith("".join(f"{who}\n  {why}\n" for who, why in opening))
     assert opening[1][0] == "Tagger for female, male: reddit-tagger."
-    assert "needs more gold" in opening[1][1] and "pooled" not in opening[1][1]
+    assert "need more gold" in opening[1][1] and "pooled" not in opening[1][1]
 
 
 def test_a_thin_crossed_group_shrinks_neither_the_headline_nor_other_controls(harvest, tmp_path):

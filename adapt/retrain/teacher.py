@@ -1,0 +1,70 @@
+"""The stronger tagger that labels a group's posts, and the file that keeps its tags."""
+
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+from adapt.corpora import catalogue, read_gold
+from adapt.models import default_model, model_class
+from adapt.retrain.settings import RetrainSettings
+from adapt.strategies import train_model
+from classifier.model_folder import DESCRIPTION
+from harvester.common.console import log
+from harvester.corpus import derived, erasure, store
+from harvester.errors import TryAgain
+from harvester.workspace import Workspace
+
+EPOCHS = 2  # of the teacher that is built here
+_DOWNLOADED = Path("corpora/ewt")  # where `harvest corpora download` puts it
+
+
+def teacher_for(workspace: Workspace, settings: RetrainSettings, base: Path | None) -> Path | None:
+    """The teacher that the settings name, or else the strongest at hand to teach `base`."""
+    kept = workspace.path / "teacher"
+    built = (kept / DESCRIPTION).exists()
+    if settings.builds_teacher:
+        return kept if built else _build(kept)
+    # Only of the shipped taggers is it known that a teacher is stronger, and has the same tags.
+    strongest = default_model("tagger")
+    if settings.teacher or settings.strategy or str(base) not in ("base-tagger", strongest):
+        return settings.teacher
+    if built and find_spec("torch"):
+        return kept
+    return None if str(base) == strongest else Path(strongest)
+
+
+def _build(folder: Path) -> Path:
+    """Trains a bilstm-crf on EWT. An interrupted run resumes from its last whole epoch."""
+    kind, work = model_class("tagger", "bilstm-crf"), folder.with_name("teacher-in-training")
+    log(f"Building a teacher in {folder}, once. Without a GPU this takes 15 minutes or more.")
+    work.mkdir(exist_ok=True)
+    treebank = next((path for path in (_DOWNLOADED, work / "ewt") if path.exists()), None)
+    source = read_gold([treebank or catalogue.download("ewt", work)], "tagger", part="train")
+    train_model("none", kind, source=source, epochs=EPOCHS, checkpoint=work).save(folder)
+    shutil.rmtree(work)
+    return folder
+
+
+def cache_path(workspace: Workspace) -> Path:
+    return workspace.path / "teacher-labels.db"
+
+
+@contextmanager
+def caching(workspace: Workspace, posts: Collection[str]) -> Iterator[None]:
+    """Wraps the labelling of these posts, so that an erasure finds them even in the midst of it.
+
+    Tags lie under hashes that only the teacher can repeat, so one post takes them all along.
+    """
+    with workspace.open() as db:
+        with store.transaction(db):
+            if len(store.stored(db, posts)) < len(set(posts)):
+                raise TryAgain("a post was erased while a model learned from it; retrain again")
+            derived.record_own(db, cache_path(workspace), "labels", posts)
+            erasures = erasure.erasures(db)
+        try:
+            yield
+        finally:
+            if erasure.erasures(db) != erasures:  # Labelling may have made the file anew.
+                derived.delete(cache_path(workspace))

@@ -1,0 +1,159 @@
+"""Retraining with no gold: candidates learn from a teacher, and answers decide."""
+
+import csv
+import shutil
+
+import pytest
+
+from adapt import load_model, train_model
+from adapt.annotation import gold, questions
+from adapt.annotation.parts import part_of
+from adapt.corpora.layout import lay_out
+from adapt.corpora.plain import tagged_line
+from adapt.registry import Registry
+from adapt.retrain import teacher as teaching
+from harvester.workspace import Workspace
+from tests.adapt.annotation.invented import corpus, post
+from tests.adapt.retrain.test_retrain import of_part, tag_of_honestly
+
+QUICK = ["--by", "gender", "--jobs", 1, "--json"]
+
+
+def based(path, posts=120):
+    Registry(corpus(path, posts)).choose_base("base-tagger")
+    return path
+
+
+@pytest.fixture(scope="module")
+def teacher(tmp_path_factory):
+    """It takes `honestly` for an interjection, which the base does not."""
+    base, folder = load_model("base-tagger"), tmp_path_factory.mktemp("teacher") / "model"
+    said = [post(n).text.split(".")[0].replace(",", " ,").split() for n in range(40)]
+    lines = [
+        tagged_line((w, "UH" if w == "honestly" else t) for w, t in zip(words, tags, strict=True))
+        for words, tags in zip(said, base.tag(said), strict=True)
+    ]
+    train_model("continue", type(base), base=base, target=[lay_out("d", lines)], step=1).save(
+        folder
+    )
+    return folder
+
+
+@pytest.fixture(scope="module")
+def first_run(harvest, teacher, tmp_path_factory):
+    path = based(tmp_path_factory.mktemp("asked") / "w")
+    return path, harvest("retrain", *QUICK, "--teacher", teacher, "--workspace", path).json
+
+
+@pytest.fixture
+def workspace(first_run, tmp_path):
+    return shutil.copytree(first_run[0], tmp_path / "w")
+
+
+@pytest.fixture
+def retrain(harvest, workspace, teacher):
+    options = [*QUICK, "--teacher", teacher, "--workspace", workspace]
+    return lambda *more: harvest("retrain", *options, *more).json
+
+
+def answer(path, tag, most=None):
+    """`honestly` gets this tag, and any other word the one that the base gave it."""
+    with gold.open_gold(Workspace(path)) as db:
+        asked = questions.open_questions(db)[:most]
+        said = {each.item.id: each.question for each in asked}
+        old = {n: q.said.get("base-tagger") or q.said["tagger"] for n, q in said.items()}
+        new = {n: tag for n, q in said.items() if q.words[q.position] == "honestly"}
+        questions.answer(db, old | new)
+    return asked
+
+
+def test_it_asks_development_authors_words_where_models_differ(first_run):
+    path, result = first_run
+    [inquiry] = result["questions"]
+    assert 20 < inquiry["waiting"] <= 300 and not (result["promoted"] or result["queued_batch"])
+    with gold.open_gold(Workspace(path)) as db:
+        asked = questions.open_questions(db)
+    assert {each.item.post for each in asked} <= {p.id for p in of_part("development")}
+    assert all(len(set(each.question.said.values())) > 1 for each in asked)
+
+
+@pytest.mark.parametrize(("tag", "promoted"), [("UH", ["tagger-pooled@1"]), ("RB", []), ("FW", [])])
+def test_the_next_run_decides_on_the_answers(harvest, retrain, workspace, tag, promoted):
+    answer(workspace, tag)
+    result = retrain()
+    assert result["promoted"] == promoted
+    assert [f["groups"] for f in result["findings"] if f["significant"]] == [["all"]] * len(
+        promoted
+    )
+    assert tag_of_honestly(harvest, workspace, "male") == ("UH" if promoted else "RB")
+    assert "No gold has tested" not in (workspace / "models/tagger-pooled@1/card.md").read_text()
+    assert retrain() == {**retrain(), "changed": False, "questions": []}
+
+
+def test_answers_may_come_from_a_spreadsheet(harvest, retrain, workspace, tmp_path):
+    harvest("annotate", "export", tmp_path / "out", "--workspace", workspace)
+    sheet = tmp_path / "out/questions.csv"
+    rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
+    with sheet.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(row | {"tag": "UH" if row["word"] == "honestly" else "?"} for row in rows)
+    harvest("annotate", "import", sheet, "--workspace", workspace)
+    assert retrain()["promoted"] == ["tagger-pooled@1"]
+
+
+def test_nightly_runs_leave_candidates_frozen_and_ask_no_more(first_run, retrain, workspace):
+    corpus(workspace, 200)
+    nights = [retrain(), retrain("--force"), retrain("--seeds", 4)]
+    assert [night["questions"] for night in nights] == [first_run[1]["questions"]] * 3
+    assert len(Registry(Workspace(workspace)).versions()) == 3
+    answer(workspace, "UH", most=40)
+    assert retrain("--seeds", 4)["promoted"] == []
+    assert retrain("--force")["promoted"] == ["tagger-pooled@1"]
+    # The new posts now get their run, whose student has nothing to add to the promoted one.
+    [inquiry] = retrain()["questions"]
+    assert "nothing is asked" in inquiry["note"] and inquiry["round"] is None
+
+
+def test_a_round_whose_candidates_were_erased_gives_way_to_a_new_one(harvest, retrain, workspace):
+    for gender in ("female", "male"):
+        erased = next(p for p in of_part("adaptation") if p.gender == gender)
+        harvest("forget", "--post", erased.id, "--workspace", workspace)
+    assert retrain()["questions"][0]["round"] == 2
+
+
+def test_answers_on_doubtful_words_teach_a_tagger(harvest, tmp_path):
+    def retrain(*more):
+        options = [*QUICK, "--strategy", "continue", "--workspace", tmp_path / "w"]
+        return harvest("retrain", *options, *more).json
+
+    path = based(tmp_path / "w")
+    assert retrain("--teach", 300)["questions"][0]["asked"] == 300
+    assert retrain("--teach", 300)["questions"][0]["round"] == 1
+    asked = answer(path, "UH")
+    assert {part_of(each.item.author or each.item.post) for each in asked} == {"adaptation"}
+    assert retrain()["questions"][0]["round"] == 2
+    answer(path, "UH")
+    assert retrain()["promoted"][0].startswith("tagger-pooled")
+    assert tag_of_honestly(harvest, path, "male") == "UH"
+    harvest("forget", "--post", asked[0].item.post, "--workspace", path)
+    assert tag_of_honestly(harvest, path, "male") == "RB"
+
+
+def test_teacher_auto_is_built_once_and_then_at_hand(harvest, teacher, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    (tmp_path / "corpora/ewt").mkdir(parents=True)
+    (tmp_path / "corpora/ewt/train.pos").write_text("It/PRP works/VBZ ./.\n")
+    monkeypatch.chdir(tmp_path)
+    built = []
+
+    def train(strategy, kind, **inputs):
+        built.append((kind.kind, inputs["checkpoint"].is_dir()))
+        return load_model(teacher)
+
+    monkeypatch.setattr(teaching, "train_model", train)
+    place = ["--workspace", based(tmp_path / "w", 12)]
+    for options in (["--teacher", "auto"], ["--teacher", "auto", "--force"], []):
+        [tagger, _] = harvest("retrain", *QUICK, *options, *place).json["tasks"]
+        assert tagger["decisions"][0]["candidate"] == "pooled, distilled"
+    assert built == [("bilstm-crf", True)]
