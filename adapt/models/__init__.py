@@ -23,16 +23,13 @@ KINDS: dict[Task, dict[str, str]] = {
         "perceptronix": "adapt.models.splitters.perceptronix:PerceptronixSplitter",
         "detector-morse": "adapt.models.splitters.detector_morse:DetectorMorseSplitter",
         "punkt": "adapt.models.splitters.punkt:PunktSplitter",
+        "hybrid": "adapt.models.splitters.hybrid:HybridSplitter",
     },
     "parser": {"pcfg": "adapt.models.parser.pcfg:PcfgParser"},
 }
 SHIPPED = {
     name: Path(__file__).parent / "shipped" / name
-    for name in (
-        "reddit-tagger",
-        "base-tagger",
-        "base-splitter",
-    )
+    for name in ("reddit-tagger", "reddit-splitter", "base-tagger", "base-splitter")
 }
 # What serves, and what adapting starts from, until a workspace chooses otherwise.
 DEFAULTS: dict[Task, str] = {"tagger": "reddit-tagger", "splitter": "base-splitter"}

@@ -23,7 +23,7 @@ CREDIT = (
 def main(
     treebank: Path,
     dumps: list[Path],
-    out: Path = SHIPPED["base-splitter"].with_name("reddit-splitter"),
+    out: Path = SHIPPED["reddit-splitter"],
     rounds: int = ROUNDS,
     seed: int = 0,
 ) -> None:

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from adapt.models.base import Words
+from adapt.models.neural.muon import Muon
 from adapt.models.neural.network import has_bfloat16
 from adapt.models.neural.student import DROPOUT, Student
 from adapt.models.neural.tagger import DEFAULT_EMBEDDINGS, pretrained
@@ -32,7 +33,7 @@ SOFTENING = 2.0
 GOLD_TURNS = 2  # in each epoch, where there are posts too
 CARELESS = 0.08  # the share of sentences shown in lower case and without apostrophes
 WARM_UP = 0.02  # of the whole run; after it, the rates fall in a line to zero
-MATRIX_RATE, TABLE_RATE, OTHER_RATE = 0.007, 0.006, 0.002
+MATRIX_RATE, TABLE_RATE, OTHER_RATE = 0.0022, 0.006, 0.002
 NO_GOLD = -100
 
 
@@ -175,14 +176,13 @@ class _School:
 
 
 def _optimisers(student: Student) -> tuple[list[torch.optim.Optimizer], list[Tensor]]:
-    """Muon for the hidden matrices: it learns far more from each sentence than Adam does."""
     tables = [m.weight for m in student.modules() if isinstance(m, nn.Embedding)]
     dense = [w for w in student.parameters() if not any(w is table for table in tables)]
     last = student.context[-1].weight
     matrices = [w for w in dense if w.ndim == 2 and w is not last]
     others = [w for w in dense if w.ndim != 2 or w is last]
     return [
-        torch.optim.Muon(matrices, MATRIX_RATE, weight_decay=0.05, momentum=0.9, ns_steps=4),
+        Muon(matrices, MATRIX_RATE, decay=0.15, momentum=0.9),
         torch.optim.SparseAdam(tables, TABLE_RATE),
         torch.optim.AdamW(others, OTHER_RATE, betas=(0.9, 0.98), fused=True),
     ], dense

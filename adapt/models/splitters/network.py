@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from adapt.models.graph import Graph
 from adapt.models.neural.export import export_graph
+from adapt.models.neural.muon import Muon
 from adapt.models.splitters.windows import INPUTS, TRAIT_ROWS, UNKNOWN_WORD
 
 WIDTH, HIDDEN, LAYERS = 64, 80, 2
@@ -100,11 +101,10 @@ def train_network(
     """Each round asks for fresh lessons. `pretrained` and `common` have a row for each word."""
     torch.manual_seed(seed)
     random, learner = Random(seed), _Learner(pretrained, common)
-    # Muon (Jordan et al. 2024) suits full matrices, and needs far fewer steps than Adam.
     matrices = [w for w in learner.reader.parameters() if w.dim() == 2 and len(w) > 1]
     others = [w for w in learner.parameters() if not any(w is each for each in matrices)]
     optimisers = (
-        torch.optim.Muon(matrices, weight_decay=0.02, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, RATE, decay=0.02, momentum=0.95),
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.05, fused=True),
     )
     for turn in range(rounds):
@@ -121,10 +121,9 @@ def train_network(
             learner.zero_grad()
             (loss / BATCH).backward()
             nn.utils.clip_grad_norm_(learner.parameters(), 0.5)
+            rate = RATE * min(done / WARMING, 1, (rounds - done) / COOLING)
             for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = RATE * min(
-                    done / WARMING, 1, (rounds - done) / COOLING
-                )
+                optimiser.param_groups[0]["lr"] = rate
                 optimiser.step()
     example = torch.zeros((2, 8, 2 + len(INPUTS)), dtype=torch.int32)
     return export_graph(_Finished(learner), {"rows": example}, {"rows": [0, 1]})
