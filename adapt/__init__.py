@@ -10,6 +10,8 @@ _HOMES = {
     "load_model": "adapt.models",
     "model_class": "adapt.models",
     "read_corpus": "adapt.corpora",
+    "sample_frame": "harvester.export.tables",
+    "sample_table": "harvester.export.tables",
     "score": "adapt.scoring",
     "train_model": "adapt.strategies",
 }

@@ -7,8 +7,8 @@ from typing import cast
 import msgspec
 
 from adapt.annotation import gold, versions
-from adapt.annotation.checking import comparable
 from adapt.annotation.items import Sentences
+from adapt.text.alignment import comparable
 from adapt.text.documents import Task
 from adapt.text.tokenizer import tokenize
 from harvester.corpus.store import LISTED, as_json

@@ -1,20 +1,18 @@
 """Turns what an annotator wrote, on the page or in a file, into a checked annotation."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from unicodedata import normalize
 
 import msgspec
 
-from adapt.annotation.items import Item, Sentences, squeezed
-from adapt.text.documents import Sentence, Span
+from adapt.annotation.items import Item, Sentences
+from adapt.text.alignment import comparable, locate
+from adapt.text.documents import Sentence
 from adapt.text.tagset import is_penn
 from harvester.errors import InputError
 
-# What word processors do to quotes and dashes. Each character stays one character.
-_PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
-_VISIBLE = re.compile(r"\S")
 _NAME = re.compile(r"\w[\w .@-]{0,39}")
 _TAG_LIKE = re.compile(r"[^a-z]{1,6}")
 
@@ -26,22 +24,10 @@ class Written(msgspec.Struct, frozen=True):
     tags: tuple[str, ...] = ()  # "" for a word that has none yet
 
 
-def comparable(text: str) -> str:
-    return squeezed(text).translate(_PLAIN)
-
-
 def annotator_name(name: str) -> str:
     if not _NAME.fullmatch(name := normalize("NFC", name.strip())):
         raise InputError("an annotator's name has 1 to 40 letters, digits, spaces or . _ @ -")
     return name
-
-
-def locate(text: str, pieces: Iterable[str]) -> Iterator[Span]:
-    """The spans of pieces that, white space aside, spell the text from its start."""
-    visible = (found.start() for found in _VISIBLE.finditer(text))
-    for piece in pieces:
-        places = list(islice(visible, len(squeezed(piece))))
-        yield places[0], places[-1] + 1
 
 
 def annotation_of(item: Item, written: Sequence[Written]) -> Sentences:

@@ -8,10 +8,11 @@ import msgspec
 from sqlite_utils import Database
 
 from adapt.annotation import gold, questions, versions
-from adapt.annotation.checking import Written, annotation_of, is_complete, locate
+from adapt.annotation.checking import Written, annotation_of, is_complete
 from adapt.annotation.items import Item, Sentences, State
 from adapt.annotation.parts import Part, part_of
 from adapt.annotation.versions import Revision, Standing, Work
+from adapt.text.alignment import locate
 from adapt.text.documents import Task
 from adapt.text.tokenizer import words
 from harvester.corpus import store

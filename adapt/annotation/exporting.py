@@ -10,12 +10,13 @@ import msgspec
 from sqlite_utils import Database
 
 from adapt.annotation import questions, versions
-from adapt.annotation.checking import annotator_name, locate
+from adapt.annotation.checking import annotator_name
 from adapt.annotation.gold import decode_sentences, find_items, open_gold
 from adapt.annotation.items import DEFAULT_ANNOTATOR, Item, Sentences
 from adapt.annotation.merging import stamp
 from adapt.annotation.question_sheet import sheet_text
 from adapt.annotation.versions import History, Standing
+from adapt.text.alignment import locate
 from harvester.common.files import atomic_file
 from harvester.corpus import derived
 from harvester.corpus.store import as_json, transaction

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from adapt.annotation.parts import Part, part_of
+from adapt.text.alignment import squeezed
 from adapt.text.documents import Document, Sentence, Task
 
 Sentences = tuple[Sentence, ...]
@@ -50,11 +51,6 @@ class Item(msgspec.Struct, frozen=True):
 
     def written_by(self, d: Document) -> Self:
         return replace(self, author=d.author, gender=d.gender, birth_year=d.birth_year, age=d.age)
-
-
-def squeezed(text: str) -> str:
-    """Text without its white space, which editors and file formats feel free to change."""
-    return "".join(text.split())
 
 
 def items_of(document: Document, task: Task) -> Iterator[tuple[Item, tuple[Sentence, ...]]]:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from adapt.annotation.checking import locate
 from adapt.annotation.items import Offer
 from adapt.models.base import Splitter, Tagger
 from adapt.registry import Served
+from adapt.text.alignment import locate
 from adapt.text.documents import Sentence, Span, Task
 from adapt.text.tokenizer import words
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from adapt.annotation.checking import check_tags, locate
-from adapt.annotation.items import Item, Sentences, squeezed
+from adapt.annotation.checking import check_tags
+from adapt.annotation.items import Item, Sentences
 from adapt.corpora.layout import file_id
 from adapt.models.splitters.page import BREAK, JoinedTexts
+from adapt.text.alignment import locate, squeezed
 from adapt.text.documents import (
     Document,
     Sentence,

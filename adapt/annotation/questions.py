@@ -15,8 +15,9 @@ from msgspec.structs import replace
 from sqlite_utils import Database
 
 from adapt.annotation import gold, versions
-from adapt.annotation.checking import check_tags, locate
+from adapt.annotation.checking import check_tags
 from adapt.annotation.items import DEFAULT_ANNOTATOR, Item
+from adapt.text.alignment import locate
 from adapt.text.documents import Document, Sentence, Span, Task
 from harvester.corpus import erasure, store
 from harvester.corpus.store import as_json, transaction

@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from adapt.annotation.checking import Written, annotation_of, comparable
+from adapt.annotation.checking import Written, annotation_of
 from adapt.annotation.exporting import ID_PREFIX
 from adapt.annotation.items import Item, Sentences
 from adapt.corpora.conllu import FORM, UPOS, XPOS, conllu_blocks
+from adapt.text.alignment import comparable
 from adapt.text.documents import Task
 from harvester.errors import InputError
 

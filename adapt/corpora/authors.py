@@ -46,7 +46,8 @@ def field_name(written: str) -> str:
 
 
 def describe_author(fields: Mapping[str, Any], place: str) -> dict[str, Any]:
-    """The `author`, `gender`, `birth_year` and `age` that the fields give, under any usual name."""
+    """The `author`, `gender`, `birth_year` and `age` that the fields give, under any usual name,
+    and the `subreddit` and `year` in which they wrote."""
     about: dict[str, Any] = {}
     for name, field in _FIELD_OF.items():
         if name in fields and (value := str(fields[name]).strip()).lower() not in _BLANK:
@@ -66,6 +67,10 @@ def describe_author(fields: Mapping[str, Any], place: str) -> dict[str, Any]:
         about["age"] = int(age[1])
     if re.fullmatch(r"[0-9]{4}", year := str(fields.get("young_from")).strip()):
         about["young_from"] = int(year)
+    if (subreddit := str(fields.get("subreddit")).strip().lower()) not in _BLANK:
+        about["subreddit"] = subreddit.rpartition("/")[2]
+    if written := re.match(r"\s*([12][0-9]{3})\b", str(fields.get("year") or fields.get("month"))):
+        about["year"] = int(written[1])
     return about
 
 

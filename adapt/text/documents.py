@@ -8,10 +8,13 @@ from operator import itemgetter
 from typing import Literal
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 Task = Literal["tagger", "splitter", "parser"]
 Span = tuple[int, int]
+
+# Saved models hold the fingerprints of their training data, which a new field must not change.
+_HASHED_IF_STATED = ("age", "young_from", "subreddit", "year")
 
 
 class Sentence(msgspec.Struct, frozen=True):
@@ -39,6 +42,8 @@ class Document(msgspec.Struct, frozen=True):
     domains: tuple[str, ...] = ()  # FEDA's feature copies that fire for it, such as "target"
     age: int | None = None  # the author's, at the time of writing
     young_from: int | None = None  # where `young` begins in the workspace that exported it
+    subreddit: str | None = None
+    year: int | None = None  # of writing
 
     @property
     def writer(self) -> str:
@@ -100,7 +105,8 @@ def fingerprint(documents: Sequence[Document]) -> str:
     """A hash of the text and annotation, to record what a model or an experiment was given."""
     digest = hashlib.sha256()
     for document in documents:
-        digest.update(msgspec.msgpack.encode(document))
+        stated = {k: v for k, v in asdict(document).items() if v or k not in _HASHED_IF_STATED}
+        digest.update(msgspec.msgpack.encode(stated))
     return digest.hexdigest()
 
 

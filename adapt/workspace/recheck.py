@@ -9,7 +9,7 @@ import msgspec
 from sqlite_utils import Database
 
 from adapt.annotation.gold import open_gold
-from adapt.annotation.items import squeezed
+from adapt.text.alignment import squeezed
 from classifier.author import AuthorModel
 from harvester import sampling
 from harvester.corpus import derived, erasure, mending, store

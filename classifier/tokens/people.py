@@ -84,8 +84,8 @@ PARTICULARS = ADJECTIVES | word_set(
     "age aged sex gender height ht weight wt race ethnicity location bmi sw cw gw h w m f male "
     "female cis years year yrs yr y o yo old cm cms kg kgs kilos kilograms lb lbs pound pounds "
     "st stone ft feet foot in inch inches tall meters metres approx approximately about around "
-    "roughly ish non no not never smoker nonsmoker smoking drinker meds medication medications mixed "
-    "caucasian caucasion south east middle eastern native arab filipino irish uk us usa "
+    "roughly ish non no not never smoker nonsmoker smoking drinker meds medication medications "
+    "mixed caucasian caucasion south east middle eastern native arab filipino irish uk us usa "
     "overweight underweight obese skinny slim athletic active otherwise generally relatively "
     "fairly very biological biologically"
 )

@@ -15,6 +15,7 @@ from adapt.models.graph import Graph
 from adapt.models.neural.export import export_graph
 from adapt.models.neural.muon import Muon
 from adapt.models.splitters.windows import INPUTS, TRAIT_ROWS, UNKNOWN_WORD
+from harvester.common.console import log
 
 WIDTH, HIDDEN, LAYERS = 64, 80, 2
 BATCH = 3072  # pieces
@@ -110,6 +111,7 @@ def train_network(
     for turn in range(rounds):
         batches = list(_batches(lessons(), np.random.default_rng([seed, turn])))
         random.shuffle(batches)
+        total = 0.0
         for step, (rows, ends) in enumerate(batches, 1):
             done = turn + step / len(batches)
             rows = rows.long()
@@ -125,6 +127,8 @@ def train_network(
             for optimiser in optimisers:
                 optimiser.param_groups[0]["lr"] = rate
                 optimiser.step()
+            total += loss.item()
+        log(f"round {turn + 1} of {rounds}: loss {total / len(batches) / BATCH:.4f} a piece")
     example = torch.zeros((2, 8, 2 + len(INPUTS)), dtype=torch.int32)
     return export_graph(_Finished(learner), {"rows": example}, {"rows": [0, 1]})
 

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from adapt.annotation.batches import draw_batch, queue_batch
-from adapt.annotation.items import squeezed
 from adapt.annotation.offers import blank_offer
 from adapt.annotation.parts import PARTS, part_of
 from adapt.annotation.plan import Plan
 from adapt.annotation.power import detectable_gain
 from adapt.models import load_model
 from adapt.scoring.statistics import mid_p
+from adapt.text.alignment import squeezed
 from adapt.text.tagset import TAGS
 from harvester.corpus.store import stream_posts
 from harvester.groups import Groups

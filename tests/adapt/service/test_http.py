@@ -9,11 +9,11 @@ import pytest
 
 from adapt.annotation import gold, versions
 from adapt.annotation.batches import draw_batch
-from adapt.annotation.checking import locate
 from adapt.annotation.plan import Plan
 from adapt.annotation.versions import new_name
 from adapt.models import load_model
 from adapt.registry import Registry
+from adapt.text.alignment import locate
 from harvester.corpus.erasure import forget
 from harvester.groups import Groups
 from harvester.workspace import Workspace
