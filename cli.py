@@ -18,7 +18,8 @@ COMMANDS = {
         "adapt.commands.recheck",
     ],
     "Study how the groups write": ["adapt.commands.study"],
-    "Adapt models to each group": [
+    "Audit models, and adapt them to each group": [
+        "adapt.commands.audit",
         "adapt.commands.annotate",
         "adapt.commands.serve",
         "adapt.commands.retrain",

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 from sqlite_utils import Database, Migrations
@@ -25,6 +25,9 @@ from harvester.corpus import derived, erasure, schema, store
 from harvester.errors import InputError, TryAgain
 from harvester.groups import Groups
 from harvester.workspace import Workspace
+
+if TYPE_CHECKING:
+    from adapt.pipeline.texts import Pipeline
 
 POOLED = "pooled"
 CARD = "card.md"
@@ -98,6 +101,16 @@ class Registry:
         base = self.base(task)
         stamp = (base / DESCRIPTION).stat().st_mtime_ns if base.parent.name else 0
         return Served(base.name, _load(base, stamp))
+
+    def pipeline(
+        self, group: str | None = None, *, tagger: Any = None, splitter: Any = None
+    ) -> "Pipeline":
+        """Of the models that serve the group at this moment, but for those that are given."""
+        from adapt.pipeline.texts import Pipeline
+
+        tagger = tagger or self.serving("tagger", group).model
+        splitter = splitter or self.serving("splitter", group).model
+        return Pipeline(tagger, splitter)
 
     def serving_name(self, task: Task, group: str | None = None) -> str:
         version = self.serving_version(task, group)
@@ -188,7 +201,7 @@ class Registry:
             db.conn.executemany("INSERT INTO trained_on VALUES (?, ?)", rows)
             model.save(self.folder(name))
             version = Version(name, number, model.task, group, created, promote, facts)
-            (self.folder(name) / CARD).write_text(_card(version), "utf-8")
+            (self.folder(name) / CARD).write_bytes(_card(version).encode())
             if promote:
                 _push(db, number)
         return name
@@ -214,7 +227,7 @@ class Registry:
                 version = msgspec.structs.replace(old, facts=old.facts | new)
                 row = [store.as_json(version.facts), version.number]
                 db.execute("UPDATE models SET facts = ? WHERE version = ?", row)
-                (self.folder(name) / CARD).write_text(_card(version), "utf-8")
+                (self.folder(name) / CARD).write_bytes(_card(version).encode())
                 if new["verdict"] == "promoted":
                     _push(db, version.number)
 

@@ -12,12 +12,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from adapt.annotation import gold, questions
-from adapt.comparison.answers import Answers, differing, pick, word_questions
+from adapt.comparison.answers import MOST_QUESTIONS, Answers, differing, pick, word_questions
 from adapt.comparison.controls import EVERYONE
 from adapt.comparison.gate import Contest, judge
 from adapt.corpora import read_gold
 from adapt.models import load_model
-from adapt.retrain.asking import MOST_QUESTIONS, Lineup
+from adapt.retrain.asking import Lineup
 from adapt.retrain.teaching import as_documents, doubtful_words
 from adapt.scoring import compare, score
 from adapt.strategies import train_model
@@ -97,7 +97,7 @@ def decide(students):
     lineup = Lineup({g: g for g in students}, dict.fromkeys(students, BASE), Groups.split_at(1990))
 
     def promoted(count, wrong=0.0):
-        """The whole of a default run: the pooled student, and four more that share its questions."""
+        """As in a default run: the pooled student, and four more that share its questions."""
         draws = (
             answered(lineup.draw(models, text, count, n), text, wrong, rng) for n in range(DRAWS)
         )
@@ -143,8 +143,8 @@ def decide(students):
         "a worse model": (lambda wrong: mistaken(False, wrong), "at most 5%"),
     }
     report(
-        f"GUM Reddit, where the student gains {100 * (new.value - old.value):+.2f} points: promoted "
-        f"from {MOST_QUESTIONS} answers",
+        f"GUM Reddit, where the student gains {100 * (new.value - old.value):+.2f} points: "
+        f"promoted from {MOST_QUESTIONS} answers",
         [
             ("candidate", "all answers right", f"{WRONG:.0%} wrong", "target"),
             *((name, f"{f(0):.1%}", f"{f(WRONG):.1%}", aim) for name, (f, aim) in shares.items()),
@@ -178,7 +178,7 @@ def teaching(draws=5):
         cuts.append([100 * (score(model, test).value - before) / (1 - before) for model in models])
     names = ("single words", f"single words, {WRONG:.0%} of answers wrong", "whole sentences")
     report(
-        f"Switchboard: the share of {BASE}'s errors that {MOST_QUESTIONS} tags cut, in {draws} draws",
+        f"Switchboard: {BASE}'s errors that {MOST_QUESTIONS} tags cut, in {draws} draws",
         [
             ("the tags are of", "mean, %", "least", "most"),
             *(

@@ -1,4 +1,4 @@
-"""Status, sampling, export and erasure with a million stored posts.
+"""Status, sampling, search, export and erasure with a million stored posts.
 
     python -m benchmarks.million [POSTS]
 
@@ -8,8 +8,10 @@ The posts are generated, about 1 KB each, and need 4 GB of free space in the tem
 import os
 import random
 import shutil
+import subprocess
 import sys
 import tempfile
+import time
 from itertools import islice
 from pathlib import Path
 
@@ -20,20 +22,10 @@ from harvester.workspace import Workspace
 
 TARGET_SECONDS = 3
 GENDERS = {"female": 50, "male": 42, "unknown": 6.5, "nonbinary": 1, "trans_female": 0.5}
-WORDS = [
-    "I",
-    "we",
-    "she",
-    "he",
-    "said",
-    "that",
-    "the",
-    "never",
-    "again,",
-    "didn't",
-    "home.",
-    '"no"',
-]
+WORDS = """I we she he said that the never again, didn't home. "no\""""
+SUBREDDITS = ("relationships", "relationship_advice", "dating_advice", "AmItheAsshole")
+MATCHED = ["--ages", "18-24,28-", "--match", "subreddit,year,length", "--per-cell", 200]
+SEARCHES = (["never"], ["--regex", r"she \w+ that"], ["said", "--tag", "VBD"], ["absent"])
 
 PLAIN_EXPORT = """
 import json, sqlite3, sys
@@ -50,7 +42,7 @@ def build(workspace: Workspace, size: int) -> str:
     from harvester import sampling
 
     rng = random.Random(0)
-    bodies = [rng.choices(WORDS, k=rng.randrange(20, 380)) for _ in range(1000)]
+    bodies = [rng.choices(WORDS.split(), k=rng.randrange(20, 380)) for _ in range(1000)]
     bodies = [(" ".join(words), len(words)) for words in bodies]
     genders = rng.choices(list(GENDERS), list(GENDERS.values()), k=size)
     # In the table's own order, only so that building takes seconds.
@@ -60,7 +52,8 @@ def build(workspace: Workspace, size: int) -> str:
         year, age = rng.randrange(2015, 2026), 18 + int(rng.expovariate(1 / 7))
         text, words = rng.choice(bodies)
         author, month = f"{rng.randrange(size):016x}", f"{year}-{rng.randrange(1, 13):02}"
-        fields = (post_id, author, "relationships", month, age, year - age, gender, "A title", text)
+        place = rng.choice(SUBREDDITS)
+        fields = (post_id, author, place, month, age, year - age, gender, "A title", text)
         # Drawn at random, or the thousand bodies would make a thousand families of reposts.
         drawn = {"lot": rng.getrandbits(56), "sketch": rng.randbytes(4 * reposts.BINS)}
         marks = (Surrogate("text", 0, 4, "person"),) * rng.choice((0, 0, 0, 1, 4))
@@ -73,6 +66,16 @@ def build(workspace: Workspace, size: int) -> str:
             store.save_posts(db, batch)
     sampling.top_up(workspace)
     return ids[0]
+
+
+def search(command: list) -> tuple[float, float]:
+    """The seconds to its first line, and to its end."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        process.stdout.readline()
+        first = time.perf_counter() - start
+        process.stdout.read()
+    return first, time.perf_counter() - start
 
 
 def main(size: int = 1_000_000) -> None:
@@ -90,6 +93,12 @@ def main(size: int = 1_000_000) -> None:
             done = harvest(*args)
             name, target = " ".join(map(str, args)), f"target, {TARGET_SECONDS} s"
             rows.append((name, done.wall, done.peak_mb, target, done.wall / TARGET_SECONDS))
+        done = harvest("sample", "matched", *MATCHED)
+        rows.append(("sample --match", done.wall, done.peak_mb, "target, 10 s", done.wall / 10))
+        for query in SEARCHES:
+            first, whole = search([*HARVEST, "search", *query, "--workspace", workspace.path])
+            rows.append((f"search {' '.join(query)}", first, "", "target, 2 s", first / 2))
+            rows.append(("... and its rates", whole, "", "", ""))
         plain = run([sys.executable, "-c", PLAIN_EXPORT, workspace.database, f"{out}.jsonl"])
         Path(f"{out}.jsonl").unlink()
         rows.append(("plain script: sqlite3, json.dumps", plain.wall, plain.peak_mb, "", ""))

@@ -1,15 +1,13 @@
-"""`harvest compare` under the null, and the speed of `search` and `compare`.
+"""`harvest compare` under the null, and its speed.
 
     python -m benchmarks.study null WORKSPACE
-    python -m benchmarks.study speed WORKSPACE [MILLION]
+    python -m benchmarks.study speed WORKSPACE
 
-WORKSPACE holds real posts. MILLION is the workspace that `benchmarks.million --keep` leaves.
+WORKSPACE holds real posts.
 """
 
 import random
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -68,29 +66,19 @@ def null(workspace: Path, comparisons: int = 200, authors: int = 800) -> None:
 
 
 @app.command()
-def speed(
-    workspace: Path, million: Path | None = typer.Argument(None), posts: int = 10_000
-) -> None:
-    """Compares real posts, repeated under new ids where there are too few, and searches a million."""
+def speed(workspace: Path, posts: int = 10_000) -> None:
+    """Compares real posts, repeated under new ids where there are too few."""
     real, rng = stored_posts(workspace), random.Random(0)
     rows = [["", "seconds", "target", "peak MB"]]
     with tempfile.TemporaryDirectory() as folder:
         with Workspace(folder).open(create=True) as db:
             store.save_posts(db, (_as_new(real[n % len(real)], n, rng) for n in range(2 * posts)))
-            binary = "gender IN ('female', 'male') AND birth_year"
+            kept = "SELECT slot FROM posts WHERE gender IN ('female', 'male') AND birth_year"
             with store.transaction(db):
-                db.execute(
-                    f"DELETE FROM posts WHERE slot NOT IN (SELECT slot FROM posts WHERE {binary} LIMIT ?)",
-                    [posts],
-                )
+                db.execute(f"DELETE FROM posts WHERE slot NOT IN ({kept} LIMIT ?)", [posts])
         drawn = sampling.freeze(Workspace(folder), "all", sampling.Rules(per_cell=posts))
         timed = run([*HARVEST, "compare", "--sample", "all", "--by", "age", "--workspace", folder])
         rows.append([f"compare {drawn.posts:,} posts", timed.wall, "30; 1,024 MB", timed.peak_mb])
-    for query in ["never"], ["--regex", r"she \w+ that"], ["said", "--tag", "VBD"], ["absent"]:
-        if million:
-            first, whole = _first_line_and_end([*HARVEST, "search", *query, "--workspace", million])
-            rows.append([f"search {' '.join(query)}: first line", first, "2", ""])
-            rows.append(["  and its rates", whole, "", ""])
     report("Studying a corpus", rows)
 
 
@@ -98,15 +86,6 @@ def _as_new(post: StoredPost, number: int, rng: random.Random) -> StoredPost:
     """With no sketch and its own lot, a copy is not taken for a repost."""
     name = rng.randbytes(8).hex()
     return replace(post, id=name, author=name, fingerprint=number, sketch=None, lot=number)
-
-
-def _first_line_and_end(command: list) -> tuple[float, float]:
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        process.stdout.readline()
-        first = time.perf_counter() - start
-        process.stdout.read()
-    return first, time.perf_counter() - start
 
 
 if __name__ == "__main__":

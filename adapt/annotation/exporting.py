@@ -11,7 +11,7 @@ from sqlite_utils import Database
 
 from adapt.annotation import questions, versions
 from adapt.annotation.checking import annotator_name
-from adapt.annotation.gold import decode_sentences, find_items, open_gold
+from adapt.annotation.gold import decode_sentences, find_items, open_gold, settings_of
 from adapt.annotation.items import DEFAULT_ANNOTATOR, Item, Sentences
 from adapt.annotation.merging import stamp
 from adapt.annotation.question_sheet import sheet_text
@@ -129,11 +129,16 @@ def export_finished(workspace: Workspace, path: Path) -> Exported:
             key=lambda item: (item.document, item.author or "", item.start),
         )
         tagged, split = ([i for i in items if i.task == task] for task in ("tagger", "splitter"))
-        documents = groupby(tagged, lambda item: (item.document, _about(item, young_from)))
+        settings = settings_of(db, {item.post for item in items})
+
+        def about(item: Item) -> dict[str, object]:
+            return _about(item, young_from) | settings.get(item.post, {})
+
+        documents = groupby(tagged, lambda item: (item.document, about(item)))
         contents: dict[Kind, _Content] = {
             "tagger": _Content(tagged, _text(_tagged(*key, run, work) for key, run in documents)),
             "splitter": _Content(
-                split, _text([_split(item, young_from, *work[item.id])] for item in split)
+                split, _text([_split(item, about(item), *work[item.id])] for item in split)
             ),
         }
         if not any(contents[kind].items for kind in targets):
@@ -227,8 +232,7 @@ def _tagged(
         )
 
 
-def _split(item: Item, young_from: int | None, annotator: str, sentences: Sentences) -> str:
-    about = _about(item, young_from)
+def _split(item: Item, about: Mapping[str, object], annotator: str, sentences: Sentences) -> str:
     record = {"id": item.document, **about, "state": "finished", FINISHED_BY: annotator}
     return as_json(record | {"text": item.text, "sentences": [(s.start, s.end) for s in sentences]})
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import Any
 
 import msgspec
 from msgspec.structs import astuple, replace
@@ -12,7 +13,7 @@ from adapt.annotation.items import Item, Offer, Sentences
 from adapt.annotation.parts import PARTS, Part, part_of
 from adapt.annotation.schema import ANNOTATION
 from adapt.text.documents import Document, Sentence, Task
-from harvester.corpus.store import as_json, transaction
+from harvester.corpus.store import LISTED, as_json, transaction
 from harvester.errors import InputError
 from harvester.groups import Groups
 from harvester.workspace import Workspace, migrate
@@ -46,15 +47,15 @@ def open_gold(workspace: Workspace, create: bool = False) -> Database:
     return workspace.open(ANNOTATION, create=create)
 
 
-def load_gold(workspace: Workspace, task: Task) -> list[Document]:
+def load_gold(workspace: Workspace, task: Task, *, even: bool = False) -> list[Document]:
     """All finished gold, ordered by document. For tags and trees, a document's text is only its
-    annotated sentences."""
+    annotated sentences. `even` leaves out those that were drawn for being doubtful."""
     who = "author, gender, birth_year, age"
     with open_gold(workspace) as db:
         rows = db.execute(
             f"SELECT document, {who}, text, work FROM gold WHERE task = ? "
-            f"ORDER BY document, {who}, start, id",
-            [task],
+            f"AND NOT (? AND drawn = 'uncertainty') ORDER BY document, {who}, start, id",
+            [task, even],
         ).fetchall()
     documents: list[Document] = []
     for (name, author, gender, born, age), run in groupby(rows, lambda row: row[:5]):
@@ -71,6 +72,13 @@ def _joined(pieces: list[tuple[str, Sentences]]) -> tuple[str, Sentences]:
         moved += (replace(s, start=s.start + offset, end=s.end + offset) for s in sentences)
         offset += len(text) + 1
     return " ".join(text for text, _ in pieces), tuple(moved)
+
+
+def settings_of(db: Database, posts: Iterable[str | None]) -> dict[str | None, dict[str, Any]]:
+    """The `subreddit` and `year` of each of these that is a stored post."""
+    query = f"SELECT id, lower(subreddit), month FROM posts WHERE id IN {LISTED}"
+    rows = db.execute(query, [as_json(list(posts))])
+    return {post: {"subreddit": place, "year": int(month[:4])} for post, place, month in rows}
 
 
 def gold_counts(workspace: Workspace, groups: Groups) -> list[GoldCount]:

@@ -139,6 +139,10 @@ class Round(msgspec.Struct, frozen=True):
     waiting: int  # with no answer
     erased: int  # since they were asked
 
+    def is_ready(self, force: bool) -> bool:
+        """Whether all is answered, or anything is and that is to be made do with."""
+        return not self.waiting or (force and self.waiting < self.questions)
+
 
 def ask(
     db: Database,
@@ -208,6 +212,12 @@ def rounds(db: Database, purpose: Purpose | None = None) -> list[Round]:
 
 def open_rounds(db: Database, purpose: Purpose | None = None) -> list[Round]:
     return [each for each in rounds(db, purpose) if each.closed is None]
+
+
+def pending(db: Database, purpose: Purpose, force: bool) -> tuple[Round | None, bool]:
+    """The open round, and whether it is ready to be used."""
+    found = next(iter(open_rounds(db, purpose)), None)
+    return found, bool(found and found.is_ready(force))
 
 
 def _rounds(db: Database, where: str, params: Sequence) -> list[Round]:

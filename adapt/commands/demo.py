@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from adapt.commands.audit import print_audit
 from adapt.commands.retrain import print_retraining
 from harvester.commands.collect import print_harvest
 from harvester.common.console import JsonOption, log, print_json
@@ -34,6 +35,8 @@ def demo(
     print_harvest(result.harvested)
     print(f"Exported {result.exported.posts:,} posts to {result.export}.\n")
     print_retraining(result.retrained)
+    print()
+    print_audit(result.audited, causes=False)
     place = f"--workspace {shlex.quote(str(result.workspace))}"
     print(f"\n{NOTICE}\n\nLook around:      harvest status {place}")
-    print(f"Annotate a batch: harvest serve {place}")
+    print(f"Answer questions: harvest serve {place}")

@@ -5,8 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
-from adapt.commands.options import AgesOption, AuthorsOption, BandsOption, PartOption
-from adapt.models import load_model
+from adapt.commands.options import (
+    ANY_MODEL,
+    AgesOption,
+    AuthorsOption,
+    BandsOption,
+    PartOption,
+    ToolTaskOption,
+    UniversalOption,
+)
 from harvester.common.console import JsonOption, log, print_json, print_table
 
 app = typer.Typer()
@@ -14,14 +21,13 @@ app = typer.Typer()
 
 @app.command()
 def evaluate(
-    model: Annotated[str, typer.Argument(help="A model's folder, or a shipped one's name.")],
+    model: Annotated[str, typer.Argument(help=ANY_MODEL)],
     files: Annotated[list[Path], typer.Argument(help="Gold: corpus files, folders or archives.")],
     against: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Test the gain over this other model.")
     ] = None,
-    universal: Annotated[
-        bool, typer.Option("--universal", help="Score universal tags, not Penn tags.")
-    ] = False,
+    task: ToolTaskOption = None,
+    universal: UniversalOption = False,
     max_length: Annotated[
         int | None, typer.Option(min=1, help="Score only trees of at most this many words.")
     ] = None,
@@ -37,10 +43,11 @@ def evaluate(
     """
     from adapt.corpora import read_gold
     from adapt.corpora.summary import corpus_groups
+    from adapt.models.outside import load_any
     from adapt.scoring import evaluation
 
-    scored = load_model(model)
-    rival = load_model(against, scored.task) if against else None
+    scored = load_any(model, task)
+    rival = load_any(against, scored.task) if against else None
     gold = read_gold(files, scored.task, authors=authors, part=part)
     for caveat in evaluation.caveats(scored, gold):
         log(caveat)

@@ -35,6 +35,14 @@ PartOption = Annotated[
     Literal["train", "dev", "test", "all"],
     typer.Option(help="The part to use of a folder or archive that has a usual split."),
 ]
+ANY_MODEL = "A shipped model's name, a model's folder, spacy:NAME or python:MODULE:FUNCTION."
+ToolTaskOption = Annotated[
+    Literal["tagger", "splitter"] | None,
+    typer.Option(case_sensitive=False, show_default="tagger", help="What another tool does."),
+]
+UniversalOption = Annotated[
+    bool, typer.Option("--universal", help="Score universal tags, not Penn tags.")
+]
 JobsOption = Annotated[
     int | None, typer.Option(min=1, show_default="all cores", help="Processes to work in.")
 ]

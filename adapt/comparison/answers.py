@@ -7,16 +7,20 @@ An answer stands for as many words as one over its chance of being drawn (Horvit
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
+import msgspec
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from sqlite_utils import Database
 
 from adapt.annotation.items import Item
 from adapt.annotation.questions import (
+    BOUNDARY,
     Asked,
     Counted,
     PopulationRow,
     Question,
+    Round,
     population_of,
     questions_of,
 )
@@ -25,12 +29,37 @@ from adapt.scoring import Score
 from adapt.text.documents import Document
 from harvester.groups import Groups
 
-DOUBT = "doubt"  # the chance that a word's tag is wrong, and its sum over a document
+MOST_QUESTIONS = 300
+POPULATION_WORDS = 150_000
+CUTS, FALSE_CUTS = "cuts", "false cuts"  # a splitter's in a document, and the doubt over those
+DOUBT = "doubt"  # the chance that a tag or a cut is wrong, and its sum over a document
 EVEN_SHARE = 0.15  # of questions by doubt, or misplaced confidence would go unseen
 
 # By model, its tag for every word of the documents in order; "" where it does not apply.
-Said = Mapping[str, Sequence[str]]
+Said = Mapping[str, Sequence[str] | NDArray]
 Drawn = tuple[list[Question], list[Counted]]  # as `questions.ask` takes them
+
+
+class Inquiry(msgspec.Struct, frozen=True):
+    """What a run asks of its user, or why it asks nothing."""
+
+    note: str
+    round: int | None = None
+    asked: int = 0
+    waiting: int = 0
+
+
+def waiting(opened: Round) -> Inquiry:
+    then = {"retrain": "decides on", "teaching": "learns from", "audit": "scores"}[opened.purpose]
+    what = "single words" if opened.task == "tagger" else "possible boundaries"
+    return Inquiry(
+        f"{opened.waiting:,} of {opened.questions:,} questions on {what} wait for you in "
+        "`harvest serve`, or in `harvest annotate export DIR`. When all are answered, the next "
+        f"run {then} them; --force makes do with those that are.",
+        opened.id,
+        opened.questions,
+        opened.waiting,
+    )
 
 
 def pick(weights: NDArray, count: int, seed: int) -> dict[int, float]:
@@ -81,9 +110,9 @@ def word_questions(
                 n = waiting.pop()
                 tags = {name: each[n] for name, each in said.items() if each[n]}
                 others = [each[n] for each in also if each[n]]
+                asked = Question.about_word(document, sentence, n - first, chances[n], tags, others)
                 details = {} if doubt is None else {DOUBT: float(doubt[n])}
-                asked = document, sentence, n - first, chances[n], tags, others
-                questions.append(Question.about_word(*asked, **details))
+                questions.append(replace(asked, details=details))
             first += len(sentence.words)
         totals = {} if doubt is None else {DOUBT: float(doubt[start:first].sum())}
         population.append(Counted(document, first - start, totals))
@@ -117,41 +146,61 @@ class Answers(NamedTuple):
         ]
         return cls(population, asked)
 
-    def accuracy(self, model: str, groups: Groups, pool: Collection[str] = (EVERYONE,)) -> Score:
-        """Of a round in which every word had a chance: expected errors, corrected by the answers.
+    @property
+    def labelled(self) -> list[Asked]:
+        """A question with no label says nothing, and is taken to be like those that have one."""
+        return [each for each in self.asked if each.label]
 
-        A question with no label says nothing, and is taken to be like those that have one.
-        """
-        usable = [each for each in self.asked if each.label]
-        right = [
-            each.question.details.get(DOUBT, 0) - (each.question.said[model] != each.label)
-            for each in usable
+    def weights(self, usable: Sequence[Asked]) -> NDArray:
+        """Questions come in a random order, so those answered so far stand for the rest."""
+        return np.array([len(self.asked) / len(usable) / each.question.chance for each in usable])
+
+    def accuracy(self, model: str, groups: Groups, pool: Collection[str] = (EVERYONE,)) -> Score:
+        """Of a round in which every word had a chance: expected errors, corrected by answers."""
+        expected = [(r.size - r.totals.get(DOUBT, 0), r.size, r.size) for r in self.population]
+        found = [
+            (q.details.get(DOUBT, 0) - (q.said[model] != each.label), 0, 0)
+            for each in self.labelled
+            for q in [each.question]
         ]
-        expected = [row.size - row.totals.get(DOUBT, 0) for row in self.population]
-        return self._score(expected, usable, right, groups, pool)
+        return self._score(expected, self.labelled, found, groups, pool)
+
+    def boundary_f1(self, model: str, groups: Groups, pool: Collection[str] = (EVERYONE,)) -> Score:
+        """Of a round in which every gap had a chance: the model's cuts, less its expected errors,
+        corrected by answers."""
+        expected = [
+            (cuts - false, cuts - false + row.totals[DOUBT] - false, cuts)
+            for row in self.population
+            for cuts, false in [(row.totals[CUTS], row.totals[FALSE_CUTS])]
+        ]
+        found = []
+        for each in self.labelled:
+            surprise = (each.question.said[model] != each.label) - each.question.details[DOUBT]
+            is_cut = each.question.said[model] == BOUNDARY
+            found.append((-surprise, -surprise, 0) if is_cut else (0, surprise, 0))
+        return self._score(expected, self.labelled, found, groups, pool)
 
     def wins(self, model: str, groups: Groups, pool: Collection[str] = (EVERYONE,)) -> Score:
         """Of a round on the words where models differ: the share of all words that are among
         those, and that this model has right. It is no accuracy, but differences between two are
         differences in accuracy. An answer that gives no label favours neither."""
         usable = [each for each in self.asked if each.answer]
-        right = [each.question.said.get(model) == each.answer for each in usable]
-        return self._score([0] * len(self.population), usable, right, groups, pool)
+        found = [(each.question.said.get(model) == each.answer, 0, 0) for each in usable]
+        expected = [(0, row.size, row.size) for row in self.population]
+        return self._score(expected, usable, found, groups, pool)
 
     def _score(
         self,
-        expected: Sequence[float],
+        expected: Sequence[Sequence[float]],
         usable: Sequence[Asked],
-        right: Sequence[float],
+        found: Sequence[Sequence[float]],
         groups: Groups,
         pool: Collection[str],
     ) -> Score:
-        """A row for each document of the population, then one for each answer."""
-        # Questions come in a random order, so those answered so far stand for the rest.
-        weights = [len(self.asked) / len(usable) / each.question.chance for each in usable]
-        counts = np.zeros((len(expected) + len(usable), 3))
-        counts[:, 0] = np.r_[expected, np.multiply(right, weights)]
-        counts[: len(expected), 1:] = np.c_[[row.size for row in self.population]]
+        """A row of counts for each document of the population, then one for each answer."""
+        weights = self.weights(usable)
+        counts = np.array([*expected, *found], float).reshape(-1, 3)
+        counts[len(expected) :] *= weights[:, None]
         writers = [str(row.writer) for rows in (self.population, usable) for row in rows]
         flags = in_pool([*self.population, *(each.item for each in usable)], groups, pool)
-        return Score(writers, counts, [], float(np.median(weights or 1))).where(flags)
+        return Score(writers, counts, [], float(np.median(weights)) if usable else 1).where(flags)

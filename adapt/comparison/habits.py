@@ -24,7 +24,7 @@ class Contrasts(NamedTuple):
 
 
 def contrast(
-    values: sparse.csr_array, first: NDArray[np.bool_], strata: NDArray, lengths: ArrayLike = 1
+    values: sparse.csr_array, first: NDArray[np.bool_], strata: NDArray, lengths: NDArray | int = 1
 ) -> Contrasts:
     """Least squares with a level for each stratum. `values` has a row of rates for each author.
 
@@ -72,7 +72,7 @@ def discovery_rates(families: Sequence[Vector]) -> list[Vector]:
     Unweighted, ten thousand words would drown a dozen habits of punctuation.
     """
     sizes = [len(p) for p in families]
-    even = sum(sizes) / max(np.count_nonzero(sizes), 1)
+    even = sum(sizes) / max(sum(map(bool, sizes)), 1)
     weighted = np.concatenate([np.minimum(p * len(p) / even, 1) for p in families])
     q = stats.false_discovery_control(weighted) if len(weighted) else weighted
     parts = np.split(q, np.cumsum(sizes)[:-1])

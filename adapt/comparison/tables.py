@@ -123,7 +123,7 @@ def as_latex(table: Table, caption: str, label: str) -> str:
     header, *rows = (
         " & ".join(map(cell, row)) + " \\\\\n" for row in (map(Shown, sheet.header), *sheet.rows)
     )
-    return rf"""% Needs \usepackage{{booktabs,adjustbox}}. Scores are percentages; 95% intervals are in brackets.
+    return rf"""% Needs \usepackage{{booktabs,adjustbox}}. In brackets are 95% intervals.
 \begin{{table}}
 \centering
 \begin{{adjustbox}}{{max width=\linewidth,max totalheight=0.85\textheight}}

@@ -51,7 +51,8 @@ class Block(NamedTuple):
 
 def conllu_blocks(lines: Iterable[str], name: str) -> Iterator[Block]:
     """Streams the sentences of a file. A lost blank line is no matter: numbering starts again."""
-    first, expected, columns = 0, 1, COLUMNS
+    first, expected = 0, 1
+    columns: tuple[str, ...] = COLUMNS
     comments: list[str] = []
     rows: list[list[str]] = []
     for number, line in enumerate(lines, 1):

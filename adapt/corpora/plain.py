@@ -111,8 +111,8 @@ def read_texts(content: bytes, name: str, form: FileFormat) -> list[Document]:
         record = typed(fields, _Text, place)
         title = f"{file_id(name)}-{number}" if record.id is None else str(record.id)
         sentences = tuple(_trimmed(record, place))
-        about = describe_author(fields, place) | {"part": stated_part(fields)}
-        documents.append(Document(title, record.text, sentences, **about))
+        about = describe_author(fields, place)
+        documents.append(Document(title, record.text, sentences, part=stated_part(fields), **about))
     return documents
 
 

@@ -1,17 +1,25 @@
 """The whole job, offline, on invented posts with model-labelled tags and boundaries."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from adapt.annotation import questions
 from adapt.annotation.batches import queue_batch
+from adapt.annotation.gold import open_gold
 from adapt.annotation.importing import Imported, import_documents
 from adapt.annotation.plan import Plan
+from adapt.annotation.questions import CANNOT_TELL, Question
+from adapt.audit.results import Audit
+from adapt.audit.run import audit
 from adapt.corpora.layout import lay_out
 from adapt.corpora.plain import tagged_line, tagged_words
+from adapt.models import default_model
+from adapt.registry import Registry
 from adapt.retrain.results import Retrained
 from adapt.retrain.run import retrain
+from adapt.text.alignment import Spelling
 from adapt.text.documents import Document
 from adapt.workspace.export import ExportSettings, export
 from harvester.collect import HarvestResult, Request, collect
@@ -29,7 +37,8 @@ NOTICE = (
     "These posts are invented, and their tags and boundaries are model-labelled. "
     "The figures show only how the tool works, and say nothing about any group of people."
 )
-_TO_TRY = Plan(adaptation=8, development=2, test=2)  # on the annotation page
+BASE = "base-tagger"  # which has the shipped network to learn from
+QUESTIONS_TO_TRY, _TO_TRY = 40, Plan(adaptation=8, development=2, test=2)  # on the page
 _MARKER = "INVENTED.txt"
 
 
@@ -38,8 +47,10 @@ class Demo(NamedTuple):
     export: Path
     harvested: HarvestResult
     exported: Manifest
-    gold: Imported
+    answered: int
     retrained: Retrained
+    gold: Imported
+    audited: Audit
 
 
 def run_demo(folder: Path) -> Demo:
@@ -50,20 +61,43 @@ def run_demo(folder: Path) -> Demo:
     (folder / _MARKER).write_text(f"{NOTICE}\n", "utf-8")
     workspace, shards = Workspace(folder / "workspace"), folder / "export"
 
-    log("1/4 Harvesting: finding each author, anonymising, sampling")
+    log("1/5 Harvesting: finding each author, anonymising, sampling")
     request = Request(Selection.of(["relationships"]), (POSTS,), reread=True)
     harvested = collect(workspace, request)
-    log("2/4 Exporting the balanced sample")
     exported = export(workspace, shards, ExportSettings(by="gender"))
-    log("3/4 Importing gold")
     with workspace.open() as db:
-        key = workspace.key(db)
-    gold = import_documents(workspace, list(_gold(key)), ["tagger", "splitter"])
-    log("4/4 Adapting a tagger and a splitter to each group (a first run also compiles)")
-    # One process: on so little gold, starting others would take longer than the work.
-    retrained = retrain(workspace, force=True, jobs=1, notice=NOTICE)
+        labelled = list(_gold(workspace.key(db)))
+    log("2/5 Teaching base-tagger from each group's posts (a first run also compiles)")
+    Registry(workspace).choose_base(BASE)
+    # One process: on so few posts, starting others would take longer than the work.
+    retrained = retrain(workspace, jobs=1, notice=NOTICE)
+    log("3/5 Answering its questions in your place, and deciding")
+    if answered := _answer(workspace, labelled):
+        retrained = retrain(workspace, jobs=1, notice=NOTICE)
+    log("4/5 Auditing base-tagger on the invented gold")
+    gold = import_documents(workspace, labelled, ["tagger", "splitter"])
+    audited = audit(workspace, model=BASE)
+    log("5/5 Drawing some questions and sentences for you to try")
+    audit(workspace, model=default_model("tagger"), ask=QUESTIONS_TO_TRY)
     queue_batch(workspace, frozen_groups(workspace), _TO_TRY)
-    return Demo(workspace.path, shards, harvested, exported, gold, retrained)
+    return Demo(workspace.path, shards, harvested, exported, answered, retrained, gold, audited)
+
+
+def _answer(workspace: Workspace, labelled: Sequence[Document]) -> int:
+    """From the labels, which cover only the opening of most posts: past it, "cannot tell"."""
+    sentences = {document.id: document.sentences for document in labelled}
+
+    def answer(question: Question) -> str:
+        own = sentences.get(question.document, ())
+        match = Spelling([word for s in own for word in s.words]).find(question.words)
+        tags = [tag for s in own for tag in s.tags]
+        return tags[match.tokens[question.position]] if match else CANNOT_TELL
+
+    with open_gold(workspace) as db:
+        rounds = questions.open_rounds(db, "retrain")
+        asked = [each for r in rounds for each in questions.questions_of(db, r.id)]
+        questions.answer(db, {each.item.id: answer(each.question) for each in asked})
+    return len(asked)
 
 
 def _gold(key: Key) -> Iterator[Document]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 from itertools import chain, groupby
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -49,8 +49,7 @@ def split_file(path: Path, splitter: Splitter, jobs: int | None = None) -> Itera
             raise InputError(
                 f"{display_name(path)} holds CoNLL-U, which is split already; give its text"
             )
-        passages = cast(list[TextPassage], batch)
-        runs = groupby(passages, lambda passage: passage.place is None)
+        runs = groupby(batch, lambda passage: passage.place is None)
         return b"".join(_sentence_lines(list(run), splitter) for _, run in runs)
 
     return on_threads(lines, read_batches(path, splitter.split), jobs)

@@ -10,12 +10,21 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from sqlite_utils import Database
 
 from adapt.annotation import questions
 from adapt.annotation.gold import open_gold
-from adapt.annotation.questions import Purpose, Round
-from adapt.comparison.answers import Answers, Drawn, differing, pick, word_questions
+from adapt.annotation.questions import pending
+from adapt.comparison.answers import (
+    MOST_QUESTIONS,
+    POPULATION_WORDS,
+    Answers,
+    Drawn,
+    Inquiry,
+    differing,
+    pick,
+    waiting,
+    word_questions,
+)
 from adapt.comparison.controls import EVERYONE, in_pool
 from adapt.comparison.findings import Finding
 from adapt.comparison.gate import Contest, Ruling, judge
@@ -24,7 +33,7 @@ from adapt.models.base import Model, Tagger
 from adapt.registry import LAST_INPUTS, POOLED, Registry
 from adapt.retrain.data import HarvestedText
 from adapt.retrain.promotion import slot, with_ruling
-from adapt.retrain.results import Decision, Inquiry
+from adapt.retrain.results import Decision
 from adapt.scoring.statistics import Figure
 from adapt.strategies.labelling import prepare
 from adapt.text.documents import Document, sentences_of
@@ -32,8 +41,6 @@ from harvester.common.console import log
 from harvester.corpus import store
 from harvester.groups import Groups
 
-MOST_QUESTIONS = 300
-POPULATION_WORDS = 150_000
 # A group's own model seldom beats the pooled one, so the words where only it differs count less.
 OWN_WEIGHT = 0.25
 
@@ -132,24 +139,6 @@ def ask(
             details=msgspec.to_builtins(lineup),
         )
     return waiting(opened)
-
-
-def waiting(opened: Round) -> Inquiry:
-    then = "decides on" if opened.purpose == "retrain" else "learns from"
-    return Inquiry(
-        f"{opened.waiting:,} of {opened.questions:,} questions on single words wait for you in "
-        "`harvest serve`, or in `harvest annotate export DIR`. When all are answered, the next "
-        f"run {then} them; --force makes do with those that are.",
-        opened.id,
-        opened.questions,
-        opened.waiting,
-    )
-
-
-def pending(db: Database, purpose: Purpose, force: bool) -> tuple[Round | None, bool]:
-    """The open round, and whether it is ready to be used."""
-    found = next(iter(questions.open_rounds(db, purpose)), None)
-    return found, bool(found and (not found.waiting or (force and found.waiting < found.questions)))
 
 
 def decide(registry: Registry, force: bool) -> Decided | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from adapt.comparison.answers import Inquiry
 from adapt.comparison.findings import Finding
 from adapt.comparison.gate import Verdict
 from adapt.comparison.tables import Table
@@ -65,15 +66,6 @@ class TaskResult(msgspec.Struct, frozen=True):
     gaps: list[Gap]
     decisions: list[Decision]
     questions: list[Table]
-
-
-class Inquiry(msgspec.Struct, frozen=True):
-    """What a run asks of its user, or why it asks nothing."""
-
-    note: str
-    round: int | None = None
-    asked: int = 0
-    waiting: int = 0
 
 
 class Retrained(msgspec.Struct, frozen=True):

@@ -25,9 +25,7 @@ class RetrainSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     source: tuple[Path, ...] = ()  # a treebank to train the base on, in place of the shipped one
     base: tuple[Path, ...] = msgspec.field(name="from", default=())  # or a model for each task
     kind: str | None = None
-    teacher: Path | None = (
-        None  # adds candidates distilled from it on the groups' own text; or auto
-    )
+    teacher: Path | None = None  # or auto; adds candidates distilled on the groups' own text
     teacher_words: Positive = 500_000
     seeds: Annotated[int, msgspec.Meta(ge=2, le=100)] = 3
     min_sentences: Positive = 30  # a group with less adaptation gold gets no model of its own

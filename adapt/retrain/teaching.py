@@ -7,15 +7,13 @@ import numpy as np
 
 from adapt.annotation import questions
 from adapt.annotation.gold import open_gold
-from adapt.annotation.questions import Asked
-from adapt.comparison.answers import Drawn, word_questions
+from adapt.annotation.questions import Asked, pending
+from adapt.comparison.answers import POPULATION_WORDS, Drawn, Inquiry, waiting, word_questions
 from adapt.comparison.controls import EVERYONE
 from adapt.models import default_model, load_model
 from adapt.models.base import Model
 from adapt.models.taggers.greedy import GreedyTagger
-from adapt.retrain.asking import POPULATION_WORDS, pending, waiting
 from adapt.retrain.data import HarvestedText
-from adapt.retrain.results import Inquiry
 from adapt.strategies.labelling import prepare
 from adapt.text.documents import Document, Sentence, sentences_of
 from harvester.errors import InputError
@@ -68,8 +66,8 @@ def ask(text: HarvestedText, start: Callable[[], Model], count: int) -> list[Inq
         drawn = doubtful_words(tagger, prepare("tagger", posts, None), count, len(earlier))
         reason = "To teach the tagger the words that it doubts most."
         population = "The words of adaptation authors, by doubt. They estimate no accuracy."
-        about = {"reason": reason, "population": population}
-        return [waiting(questions.ask(db, "teaching", "tagger", *drawn, **about))]
+        new = questions.ask(db, "teaching", "tagger", *drawn, reason=reason, population=population)
+        return [waiting(new)]
 
 
 def word_gold(text: HarvestedText, force: bool) -> list[Document]:

@@ -1,7 +1,7 @@
 """Everything that is reported of one model on one gold corpus."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from adapt.models.base import Model, Tagger
 from adapt.scoring import statistics
 from adapt.scoring.scores import METRIC, Score, compare, compare_boundaries
-from adapt.scoring.universal import has_universal_tags, with_universal_tags, with_upos
+from adapt.scoring.universal import has_universal_tags, on_one_tagset
 from adapt.text.documents import Document, count_sentences, fingerprint, sentences_of
 from adapt.text.domains import in_domains
 from adapt.text.tagset import is_penn
@@ -18,11 +18,6 @@ from harvester.errors import InputError
 from harvester.groups import Groups
 
 CONFUSIONS = 10
-_TAGSETS: dict[str, Callable[[Sequence[Document]], list[Document]]] = {
-    "full": list,
-    "upos": with_upos,
-    "universal": with_universal_tags,
-}
 
 
 def evaluate(
@@ -38,17 +33,10 @@ def evaluate(
     Gold that has only UD's tags is scored on the UPOS that `harvest tag` would write, unless
     `universal` asks for the coarser tags.
     """
-    tagset = "universal" if universal else "upos" if has_universal_tags(gold) else "full"
-    convert = _TAGSETS[tagset] if isinstance(model, Tagger) else list
-    gold = with_universal_tags(gold) if convert is with_universal_tags else gold
-
-    def predict(predictor: Model) -> list[Document]:
-        # FEDA's copies for gender and age count only if each document says whose it is.
-        learned = predictor.lineage.get("groups")
-        marked = in_domains(gold, msgspec.convert(learned, Groups)) if learned else gold
-        return convert(predictor.annotate(marked))
-
-    predicted = predict(model)
+    predictions = [predict(each, gold) for each in (model, against) if each]
+    if isinstance(model, Tagger):
+        tagset, (gold, *predictions) = on_one_tagset(gold, *predictions, coarse=universal)
+    predicted = predictions[0]
     score = compare(model.task, gold, predicted)
     result = {"task": model.task, "sentences": count_sentences(gold), **_figures(model, score)}
     if isinstance(model, Tagger):
@@ -64,8 +52,14 @@ def evaluate(
     flags = {name: [name in own for own in names] for name in (groups.names() if groups else ())}
     result["groups"] = {g: _figures(model, score.where(f)) for g, f in flags.items() if any(f)}
     if against:
-        result["against"] = _comparison(score, compare(model.task, gold, predict(against)))
+        result["against"] = _comparison(score, compare(model.task, gold, predictions[1]))
     return result
+
+
+def predict(model: Model, gold: Sequence[Document]) -> list[Document]:
+    """FEDA's copies for gender and age count only if each document says whose it is."""
+    learned = model.lineage.get("groups")
+    return model.annotate(in_domains(gold, msgspec.convert(learned, Groups)) if learned else gold)
 
 
 def caveats(model: Model, gold: Sequence[Document]) -> Iterator[str]:

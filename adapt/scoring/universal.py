@@ -3,12 +3,13 @@
 They are coarser than UD's own: auxiliaries are verbs, and subordinators adpositions.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from msgspec.structs import replace
 
 from adapt.text.documents import Document, sentences_of, with_sentences
+from adapt.text.tagset import penn_spelling
 from adapt.text.upos import upos
 
 _PENN_TAGS_OF = {
@@ -41,8 +42,23 @@ def universal(tag: str) -> str:
     return next((part for part in parts if part in ("VERB", "NOUN")), parts[0])
 
 
+def on_one_tagset(
+    *corpora: Sequence[Document], coarse: bool = False
+) -> tuple[str, list[list[Document]]]:
+    """Gold and predictions in the finest tags that all of them can give, and the name of those."""
+    if coarse:
+        return "universal", [*map(with_universal_tags, corpora)]
+    if any(map(has_universal_tags, corpora)):
+        return "upos", [*map(with_upos, corpora)]
+    return "full", [_retagged(documents, cache(penn_spelling)) for documents in corpora]
+
+
 def with_universal_tags(documents: Sequence[Document]) -> list[Document]:
-    mapped = (replace(s, tags=tuple(map(universal, s.tags))) for s in sentences_of(documents))
+    return _retagged(documents, universal)
+
+
+def _retagged(documents: Sequence[Document], new: Callable[[str], str]) -> list[Document]:
+    mapped = (replace(s, tags=tuple(map(new, s.tags))) for s in sentences_of(documents))
     return with_sentences(documents, mapped)
 
 

@@ -12,11 +12,10 @@ from adapt.annotation import editing, versions
 from adapt.annotation.checking import annotator_name
 from adapt.annotation.gold import open_gold
 from adapt.service.bodies import json_response, read_body
-from adapt.service.guard import PRIVATE
 from adapt.service.link import workspace_name
 from adapt.text.tagset import TAGS
 
-router = APIRouter(prefix=PRIVATE.rstrip("/"), include_in_schema=False)
+router = APIRouter(prefix="/annotation", include_in_schema=False)
 
 
 class Restoring(msgspec.Struct, forbid_unknown_fields=True):

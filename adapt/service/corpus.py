@@ -30,7 +30,7 @@ def overview(request: Request, sample: str = "") -> Response:
                 "samples": [name for (name,) in db.execute("SELECT name FROM samples ORDER BY 1")],
                 "groups": groups.names(),
                 "stored": db["posts"].count,
-                "dropped": funnel.drop_reasons(db).most_common(),
+                "dropped": list(funnel.drop_reasons(db).items()),
                 "grid": drawn.grid if drawn else sampling.corpus_grid(db),
                 "balance": balance and {"table": balance.table(), "verdict": balance.verdict},
             }

@@ -10,7 +10,6 @@ import numpy as np
 
 from adapt.comparison.habits import contrast, discovery_rates
 from adapt.comparison.inference import MIN_AUTHORS
-from adapt.pipeline.texts import Pipeline
 from adapt.registry import Registry
 from adapt.scoring.statistics import ALPHA
 from adapt.study.measures import Measures, measure
@@ -54,13 +53,10 @@ def compare(
     # One pair of models for all: with a group's own, the difference might be the models'.
     registry = Registry(workspace)
     models = {
-        task: named or registry.serving_name(task)
-        for task, named in (("tagger", tagger), ("splitter", splitter))
+        "tagger": tagger or registry.serving_name("tagger"),
+        "splitter": splitter or registry.serving_name("splitter"),
     }
-    pipeline = Pipeline(
-        tagger or registry.serving("tagger").model,  # type: ignore[arg-type]
-        splitter or registry.serving("splitter").model,  # type: ignore[arg-type]
-    )
+    pipeline = registry.pipeline(tagger=tagger, splitter=splitter)
     strata = [f"{post.subreddit.lower()} {post.month[:4]}" for post in posts]
     comparable = _comparable(labels, strata)
     names = [name for name in sizes if comparable.get(name, 0) >= MIN_AUTHORS]

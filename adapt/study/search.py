@@ -119,7 +119,9 @@ class Concordance:
         return [
             Rate(
                 group,
-                *(totals[group, what] for what in ("posts", "posts with hits", "hits")),
+                totals[group, "posts"],
+                totals[group, "posts with hits"],
+                totals[group, "hits"],
                 round(10_000 * totals[group, "hits"] / max(totals[group, "words"], 1), 2),
             )
             for group in (EVERYONE, *self._groups.names(*AXES))
@@ -170,8 +172,8 @@ class Concordance:
             text, put_in = getattr(post, field), surrogates_in(post, field) if found else ()
             for start, end in found:
                 if not any(start < high and low < end for low, high in put_in):
-                    parts = text[max(start - CONTEXT, 0) : start], text[start:end]
-                    parts += (text[end : end + CONTEXT],)
+                    left, right = text[max(start - CONTEXT, 0) : start], text[end : end + CONTEXT]
+                    parts = left, text[start:end], right
                     hits.append(Hit(post.id, groups, post.subreddit, post.month, *parts))
         self._counts[groups, "hits"] += len(hits)
         self._counts[groups, "posts with hits"] += bool(hits)
@@ -203,15 +205,13 @@ def _clue(query: Query) -> str:
 
 
 def _pipeline_with(tag: str, workspace: Workspace) -> Pipeline:
-    from adapt.pipeline.texts import Pipeline
     from adapt.registry import Registry
     from adapt.text.tagset import TAGS
     from adapt.text.upos import CLASSES
 
     if tag.upper() not in (*(known.name for known in TAGS), *CLASSES):
         raise InputError(f"there is no tag {tag!r}; give a Penn tag such as VBD, or one like VERB")
-    registry = Registry(workspace)
-    return Pipeline(*(registry.serving(task).model for task in ("tagger", "splitter")))  # type: ignore[arg-type]
+    return Registry(workspace).pipeline()
 
 
 def _with_tag(

@@ -109,7 +109,7 @@ def _chunks(codes: NDArray, spans: NDArray, mix: np.uint64) -> tuple[NDArray, ..
             while _is_space(codes[np.uint64(at)]):
                 at += 1
             # It is copied as if it were new, and the copy is kept only if it is.
-            places[count], first, total = at, np.int64(firsts[known]), np.uint64(0)
+            places[count], first, total = at, int(firsts[known]), np.uint64(0)
             last = first
             while at < end:
                 code = codes[np.uint64(at)]

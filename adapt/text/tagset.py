@@ -75,3 +75,8 @@ _NAMES = {tag.name for tag in TAGS} | {"#", "(", ")", '"', "BES", "HVS"}
 def is_penn(tag: str) -> bool:
     """Also accepts the treebanks' marks for a typo (`^NN`) and for indecision (`JJ|RB`)."""
     return _NAMES.issuperset(re.split(r"[|^]", tag.removeprefix("^")))
+
+
+def penn_spelling(tag: str) -> str:
+    """Older treebanks, and taggers that learned from them, tag a bracket as itself."""
+    return {"(": "-LRB-", ")": "-RRB-"}.get(tag, tag)

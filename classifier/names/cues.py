@@ -157,7 +157,7 @@ def after_work(words: Words, at: Ints) -> Flags:
     """A word such as "job" or "quit" comes shortly before, in the same sentence."""
     before = np.maximum(at[:, None] - np.arange(1, WORK_REACH + 1), 0)
     same_sentence = ~np.logical_or.accumulate(words.is_any(".!?\n", before), axis=1)
-    return (_AT_WORK.are(words, before) & same_sentence).any(axis=1)
+    return (_AT_WORK.are(words, before) & same_sentence).sum(axis=1) > 0
 
 
 def as_a_medicine(words: Words, at: Ints) -> Flags:

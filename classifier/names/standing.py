@@ -37,9 +37,7 @@ class Standing:
         posts = words.post[at]
         brief = np.bincount(words.post)[posts] < MIN_HABIT
         # A line or two has no second mention to judge by, so there a doubt counts for more.
-        beliefs = beliefs * np.where(
-            brief[:, None], np.float32([1, BRIEF_ODDS, 1, 1]), np.float32(1)
-        )
+        beliefs = beliefs * np.where(brief[:, None], [1, BRIEF_ODDS, 1, 1], 1).astype(np.float32)
         nobody, self.person, self._place, self._organisation = beliefs.T / beliefs.sum(axis=1)
         self.belief = 1 - nobody
         self._length = words.length[at]

@@ -120,10 +120,8 @@ class Words:
         if not spans:
             return
         starts, ends = np.array(spans).T
-        firsts, stops = (
-            np.searchsorted(self.end, starts, "right"),
-            np.searchsorted(self.start, ends),
-        )
+        firsts = np.asarray(np.searchsorted(self.end, starts, "right"))
+        stops = np.asarray(np.searchsorted(self.start, ends))
         kept = np.ones(len(self.start), bool)
         for first, stop in zip(firsts.tolist(), stops.tolist(), strict=True):
             kept[first + 1 : stop] = False

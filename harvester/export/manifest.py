@@ -168,7 +168,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     values = {**msgspec.structs.asdict(manifest), "number_fields": NUMBER_FIELDS}
     for page in PAGES:
         text = templates.get_template(f"{page}.j2").render(values)
-        (folder / page).write_text(text, encoding="utf-8")
+        (folder / page).write_bytes(text.encode())
 
 
 def files_of_export(folder: Path) -> set[Path]:
@@ -178,14 +178,14 @@ def files_of_export(folder: Path) -> set[Path]:
         if manifest["tool"] == TOOL:
             shards = [Path(shard["path"]) for shard in manifest["shards"]]
             marks = [marks_of(shard) for shard in shards if shard.suffix == ".txt"]
-            return {folder / name for name in (MANIFEST, *PAGES, *shards, *marks)}
+            return {folder / file for file in (*map(Path, (MANIFEST, *PAGES)), *shards, *marks)}
     except (OSError, ValueError, KeyError, TypeError):
         pass
     return set()
 
 
 def _anonymising(db: Database, where: str, params: list[str]) -> Iterator[Anonymising]:
-    used = [{"keep": [], "remove": 0}, *store.get_setting(db, mending.WORD_LISTS, [])]
+    used: list[dict] = [{"keep": [], "remove": 0}, *store.get_setting(db, mending.WORD_LISTS, [])]
     rows = db.execute(
         "SELECT count(*), sum(is_update), rules, rechecked FROM posts "
         f"WHERE {where} GROUP BY rules, rechecked",

@@ -45,7 +45,7 @@ def sample_table(
     with workspace.open(sampling.MIGRATIONS) as db:
         groups = sampling.groups_of(workspace, sampling.describe(db, sample) if sample else None)
         chosen = (sampling.IN_SAMPLE, [sample]) if sample else ("settled", [])
-        posts, pieces = store.stream_posts(db, *chosen), []
+        posts, pieces = store.stream_posts(db, *chosen), list[pa.Table]()
         while (batch := list(islice(posts, _BATCH))) or not pieces:
             piece = as_arrow(batch)
             for axis in ("gender", "age"):

@@ -98,7 +98,8 @@ def balance_of(
             count(*), sum(words), sum(words * words)
         FROM posts WHERE {where} GROUP BY 1, 2, 3, 4, 5, 6"""
     kinds = list(map(_Kind._make, db.execute(query, list(params))))
-    sizes, rows = [], []
+    sizes = []
+    rows: list = []
     for axis in _AXES:
         members: defaultdict[str | None, list[_Kind]] = defaultdict(list)
         for kind in kinds:

@@ -73,7 +73,7 @@ def _pools(
     pools: defaultdict[tuple[Stratum, str], list[Entry]] = defaultdict(list)
     for row in rows:
         if cell := cell_of(*row[6:]):
-            pools[row[:3], cell[0]].append((*row[3:6], cell))
+            pools[row[:3], cell[0]].append((row[3], row[4], row[5], cell))
     for pool in pools.values():
         pool.sort()
     return pools

@@ -118,7 +118,7 @@ def systemd(
     for name, unit in systemd_units(jobs, jobs.named(names)).items():
         if out:
             out.mkdir(parents=True, exist_ok=True)
-            (out / name).write_text(unit, "utf-8")
+            (out / name).write_bytes(unit.encode())
             log(f"Wrote {out / name}")
         else:
             print(f"# {name}\n{unit}")

@@ -135,8 +135,8 @@ class _School:
             for weights in self.student.context[-1].parameters():
                 weights /= temperature
         samples = [torch.from_numpy(self.tokens[group]) for group in self._groups()[:50]]
-        graphs = self.student.export(self.types, samples)
-        return SmallNetwork(self.reader, *graphs, len(self.lessons.tags))
+        words, context = self.student.export(self.types, samples)
+        return SmallNetwork(self.reader, words, context, len(self.lessons.tags))
 
     def _groups(self) -> list[NDArray]:
         groups = list(equal_lengths(self.random.permutation(self.spans), GROUP))

@@ -127,7 +127,7 @@ def _marker(piece: Any, codes: NDArray) -> int:
         return 0
     value = style = 0
     for at in range(piece.start, piece.end):
-        code = np.int64(codes[at])
+        code = int(codes[at])
         if not style and _ZERO <= code <= _ZERO + 9:
             value = 10 * value + code - _ZERO
         elif not value and _A <= code | 32 <= _Z:

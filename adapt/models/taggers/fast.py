@@ -11,7 +11,7 @@ from adapt.models.taggers.context import CONTEXT, fill_context
 from adapt.models.taggers.greedy import GreedyTagger
 from adapt.models.taggers.lexicon import UNKNOWN, AmbiguityClasses
 from adapt.models.taggers.spelling import KEYS, SPELLING, spell
-from adapt.models.taggers.templates import TypedSentences
+from adapt.text.typed import TypedSentences
 from classifier.model_folder import Arrays
 
 FOLDS = 10

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from adapt.models.base import TypedTagger, Words, by_sentence
 from adapt.models.linear import Examples, Linear, Training, stable_hash
 from adapt.models.taggers.gold import tagged_only
-from adapt.models.taggers.templates import TypedSentences, WordTemplates
+from adapt.models.taggers.templates import WordTemplates
 from adapt.text.documents import Document, sentences_of
+from adapt.text.typed import TypedSentences
 from classifier.model_folder import Arrays
 
 BLOCK = 4096  # tokens whose features are built together: few enough to stay in the CPU's cache

@@ -5,14 +5,11 @@ A template joins attributes of nearby words and earlier tags: `suffix3[-1] lower
 
 import re
 from collections.abc import Sequence
-from itertools import chain
-from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from adapt.models.base import Words
 from adapt.models.linear import Examples, stable_hash
 from classifier.model_folder import BadModel
 
@@ -22,30 +19,6 @@ _PART = re.compile(r"(\w+)\[(0|[-+][1-3])\]")
 _HISTORY = {"-1": 1, "-2": 2}
 _OUTSIDE = np.uint32(stable_hash("outside the sentence"))
 _MIX = (np.uint32(0x9E3779B1), np.uint32(0x85EBCA77), np.uint32(0xC2B2AE3D))
-
-
-class TypedSentences(NamedTuple):
-    """Sentences as indices into their word types, so that each type is described only once."""
-
-    types: list[str]
-    tokens: NDArray
-    bounds: NDArray  # where each sentence starts in `tokens`, and the end
-
-    @classmethod
-    def of(cls, sentences: Sequence[Words]) -> Self:
-        if any(isinstance(sentence, str) for sentence in sentences[:1]):
-            raise TypeError("a tagger takes sentences as lists of words; for text, use Pipeline")
-        numbers = _Numbering()
-        bounds = np.cumsum([0, *map(len, sentences)])
-        words = chain.from_iterable(sentences)
-        tokens = np.fromiter(map(numbers.__getitem__, words), np.int32, bounds[-1])
-        return cls(list(numbers), tokens, bounds)
-
-
-class _Numbering(dict[str, int]):
-    def __missing__(self, word: str) -> int:
-        self[word] = number = len(self)
-        return number
 
 
 class WordTemplates:

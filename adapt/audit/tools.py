@@ -1,0 +1,69 @@
+"""What is audited: one of our models, another tool's, or a file of its predictions."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from adapt.models import SHIPPED
+from adapt.models.base import Model
+from adapt.models.outside import Outside, load_any
+from adapt.models.predictions import Predictions
+from adapt.registry import Registry
+from adapt.scoring.evaluation import predict
+from adapt.text.documents import Document, Task, count_sentences
+from classifier.model_folder import DESCRIPTION
+from harvester.errors import InputError
+from harvester.workspace import Workspace
+
+
+class Predicted(NamedTuple):
+    texts: list[Document]  # as much of what was given as the tool has seen
+    predicted: list[Document]
+    notices: list[str]
+
+
+class Tool(NamedTuple):
+    name: str
+    edition: str  # tells it from a namesake, so that no answers are credited to the wrong one
+    model: Model
+    learned_here: bool = False  # from the workspace's own authors
+
+    def run(self, documents: Sequence[Document]) -> Predicted:
+        if isinstance(self.model, Predictions):
+            texts, predicted = map(list, zip(*self.model.covered(documents), strict=True))
+        else:
+            texts, predicted = list(documents), predict(self.model, documents)
+        notices = []
+        if missing := count_sentences(documents) - count_sentences(texts):
+            notices.append(f"{missing:,} sentences are not in {self.name}, and are left out.")
+        if recut := getattr(self.model, "recut", 0):
+            notices.append(
+                f"The tool cuts {recut:,} words otherwise. Each has the tag of the token that "
+                "holds most of its characters."
+            )
+        return Predicted(texts, predicted, notices)
+
+
+def choose_tool(
+    workspace: Workspace, model: str | None, predictions: Path | None, task: Task | None
+) -> Tool:
+    """With neither a model nor predictions, it is the model that serves everyone."""
+    if model and predictions:
+        raise InputError("give --model or --predictions, not both")
+    if predictions:
+        read = Predictions(predictions, task or "tagger")
+        return Tool(predictions.name, read.edition, read)
+    registry = Registry(workspace)
+    name = model or registry.serving_name(task or "tagger")
+    ours = name not in SHIPPED and (registry.folder(name) / DESCRIPTION).exists()
+    place = str(registry.folder(name)) if ours else name
+    loaded = load_any(place, task)
+    if loaded.task == "parser":
+        raise InputError("a parser cannot be audited; `harvest evaluate` scores one by group")
+    if isinstance(loaded, Outside):
+        return Tool(name, f"{name} {loaded.edition}", loaded)
+    folder = SHIPPED.get(place, Path(place))
+    edition = hashlib.sha256((folder / DESCRIPTION).read_bytes()).hexdigest()
+    learned_here = workspace.exists() and bool(registry.documents_of(folder))
+    return Tool(folder.resolve().name, edition, loaded, learned_here)

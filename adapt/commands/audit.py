@@ -1,0 +1,128 @@
+"""`harvest audit`: how well any tagger or splitter serves each group."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from adapt.commands.options import (
+    ANY_MODEL,
+    AgesOption,
+    AuthorsOption,
+    BandsOption,
+    PartOption,
+    ToolTaskOption,
+    UniversalOption,
+)
+from harvester.common.console import DEFAULT_WORKSPACE, JsonOption, WorkspaceOption, print_json
+from harvester.errors import InputError
+from harvester.groups import Axis
+from harvester.workspace import Workspace
+
+if TYPE_CHECKING:
+    from adapt.audit.results import Audit
+
+app = typer.Typer()
+
+
+@app.command()
+def audit(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[GOLD]...", help="Corpora; with none, the workspace."),
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", metavar="MODEL", show_default="the serving one", help=ANY_MODEL),
+    ] = None,
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Or any tool's output, in CoNLL-U.")
+    ] = None,
+    task: ToolTaskOption = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="AXIS", show_default="gender, age", help="Or crossed. Repeatable."),
+    ] = None,
+    bands: BandsOption = None,
+    ages: AgesOption = None,
+    authors: AuthorsOption = None,
+    part: PartOption = "test",
+    universal: UniversalOption = False,
+    questions: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=10_000,
+            metavar="N",
+            show_default="300, if there is no gold",
+            help="Draw N new questions.",
+        ),
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Close the questions, and score the answers so far.")
+    ] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            show_default="the workspace; for gold files, audit",
+            help="For the report, tables and figures.",
+        ),
+    ] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure how well any tagger or splitter serves each group.
+
+    With no gold, it draws questions about the workspace's posts, and its next run scores them.
+
+    Example: harvest audit corpora/swda --model spacy:en_core_web_sm
+    """
+    from adapt.audit import run
+
+    try:
+        axes = msgspec.convert([axis.lower() for axis in by or ("gender", "age")], list[Axis])
+    except msgspec.ValidationError:
+        raise InputError("--by takes gender, age or crossed") from None
+    result = run.audit(
+        Workspace(workspace),
+        files or (),
+        model=model,
+        predictions=predictions,
+        task=task,
+        by=axes,
+        bands=bands,
+        ages=ages,
+        authors=authors,
+        part=part,
+        universal=universal,
+        ask=questions,
+        force=force,
+        out=out,
+    )
+    if as_json:
+        print_json(result)
+    else:
+        print_audit(result)
+
+
+def print_audit(result: Audit, causes: bool = True) -> None:
+    from adapt.audit import report
+    from adapt.comparison.tables import DIFFERENCE
+
+    print(f"The {result.task} {result.tool}.", *report.opening(result), *result.notices, sep="\n")
+    print()
+    for table in report.tables(result, causes):
+        if not table.answer:
+            table.print()
+            continue
+        print(f"{table.title}\n  {table.answer}")
+        for row, gap in zip(table.rows, result.gaps, strict=True):
+            raw = f"; raw {gap.raw.points('+')}" if gap.adjusted else ""
+            figure = row.values[DIFFERENCE] if gap.adjusted else gap.raw
+            print(f"  {row.labels['for']}: {figure.points('+')} points{raw}")
+        print()
+    print(f"Report: {result.report}")
