@@ -40,8 +40,10 @@ def by_group(score: Score, groups: Members, labels: Sequence[int] = ()) -> list[
 
 def find_gaps(task: Task, evidence: Evidence, flags: Members, groups: Groups) -> Gaps:
     """The adjusted gaps are tested, if there is anything to adjust for. All are one family."""
-    adjusts, gaps, tested = len(set(evidence.strata)) > 1, [], {}
-    for pair in opposed(flags, groups):
+    pairs, gaps, tested = opposed(flags, groups), [], {}
+    known = {s for pair in pairs for name in pair for s in compress(evidence.strata, flags[name])}
+    adjusts = len(known) > 1
+    for pair in pairs:
         sides = [flags[name] for name in pair]
         first, second = (evidence.score.where(side) for side in sides)
         tested[pair] = raw = gap(Runs([first]), Runs([second]))

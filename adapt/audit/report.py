@@ -77,7 +77,9 @@ def _causes(gap: GroupGap, what: str, causes: list[Cause], task: str) -> Iterato
         )
 
 
-def write_report(result: Audit, workspace: Workspace, out: Path | None) -> Audit:
+def write_report(
+    result: Audit, workspace: Workspace, out: Path | None, notice: str | None
+) -> Audit:
     """With `out`, its tables and figures are written as files too."""
     dots = (
         ("", "everyone" if each.group == EVERYONE else "a group", each.group, each.figure)
@@ -95,7 +97,7 @@ def write_report(result: Audit, workspace: Workspace, out: Path | None) -> Audit
     ]
     section = Section(result.task, "by group", [*tables(result)], [c for c in charts if c.panels])
     settings = {"tool": result.tool, "basis": result.basis}
-    values = {"result": result, "opening": opening(result), "settings": settings}
+    values = {"result": result, "opening": opening(result), "settings": settings, "notice": notice}
     page = report_page("audit.html", [section], out, name="audit", **values)
     path = save(out / "report.html", page) if out else file_report(workspace.reports, "audit", page)
     return replace(result, report=path)

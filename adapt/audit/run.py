@@ -64,10 +64,12 @@ def audit(
     ask: int | None = None,
     force: bool = False,
     out: Path | None = None,
+    notice: str | None = None,
 ) -> Audit:
     """Scores a tool on gold files; or else on the workspace's answers about it, or on its gold.
 
     With none of those it draws questions. `ask` draws so many new ones whatever there is.
+    `notice` is shown at the top of the report.
     """
     if files and ask:
         raise InputError("questions are about a workspace's posts; leave out the gold files")
@@ -77,7 +79,7 @@ def audit(
     if files:
         gold = read_gold(files, tool.model.task, authors=authors, part=part)
         result = on_gold(tool, gold, Compared(corpus_groups(gold, bands, ages), by), universal)
-        return write_report(result, workspace, out or DEFAULT_OUT)
+        return write_report(result, workspace, out or DEFAULT_OUT, notice)
     gold = _own_gold(workspace, tool)
     groups = Groups.chosen(bands, ages) or frozen_groups(workspace)
     compared = Compared(groups if groups.bands else corpus_groups(gold), by)
@@ -93,7 +95,7 @@ def audit(
             result = _ask(db, tool, compared, count, seed=len(rounds))
             for earlier in own:
                 questions.close_round(db, earlier.id)
-    return write_report(result, workspace, out)
+    return write_report(result, workspace, out, notice)
 
 
 def on_gold(tool: Tool, gold: Sequence[Document], compared: Compared, universal: bool) -> Audit:

@@ -154,7 +154,7 @@ def print_retraining(result: Retrained) -> None:
     for task in result.tasks:
         for table in task.questions:
             print(f"{task.task.capitalize()}: {table.title}\n  {table.answer}")
-        print()
+        print(end="\n" * bool(task.questions))
         report.score_table(task).print()
     report.unknown_table(result).print()
     if result.queued_batch:

@@ -7,6 +7,7 @@ from typing import Annotated, cast
 import typer
 
 from adapt.commands.options import JobsOption, choose_model
+from adapt.models import splitter_beside
 from adapt.models.base import Splitter, Tagger
 from harvester.common.console import DEFAULT_WORKSPACE, WorkspaceOption
 
@@ -47,6 +48,7 @@ def tag(
 
     streaming.start_numba_quickly()
     tagger = cast(Tagger, choose_model("tagger", model, group, workspace))
+    splitter = splitter or splitter_beside(model)
     chosen = choose_model("splitter", splitter, None if splitter else group, workspace)
     for piece in streaming.tag_file(file, tagger, cast(Splitter, chosen), jobs):
         sys.stdout.buffer.write(piece)

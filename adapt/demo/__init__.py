@@ -76,9 +76,9 @@ def run_demo(folder: Path) -> Demo:
         retrained = retrain(workspace, jobs=1, notice=NOTICE)
     log("4/5 Auditing base-tagger on the invented gold")
     gold = import_documents(workspace, labelled, ["tagger", "splitter"])
-    audited = audit(workspace, model=BASE)
+    audited = audit(workspace, model=BASE, notice=NOTICE)
     log("5/5 Drawing some questions and sentences for you to try")
-    audit(workspace, model=default_model("tagger"), ask=QUESTIONS_TO_TRY)
+    audit(workspace, model=default_model("tagger"), ask=QUESTIONS_TO_TRY, notice=NOTICE)
     queue_batch(workspace, frozen_groups(workspace), _TO_TRY)
     return Demo(workspace.path, shards, harvested, exported, answered, retrained, gold, audited)
 

@@ -32,12 +32,17 @@ SHIPPED = {
     for name in ("reddit-tagger", "reddit-splitter", "base-tagger", "base-splitter")
 }
 # What serves, and what adapting starts from, until a workspace chooses otherwise.
-DEFAULTS: dict[Task, str] = {"tagger": "reddit-tagger", "splitter": "base-splitter"}
+DEFAULTS: dict[Task, str] = {"tagger": "reddit-tagger", "splitter": "reddit-splitter"}
 
 
 def default_model(task: Task) -> str:
     """The name of the task's default model. No parser ships, as `load_model` explains."""
     return DEFAULTS.get(task, f"base-{task}")
+
+
+def splitter_beside(tagger: object) -> str | None:
+    """The base models go together, so that naming the tagger keeps every network out."""
+    return "base-splitter" if str(tagger) == "base-tagger" else None
 
 
 def model_class(task: Task, kind: str | None = None) -> type[Model]:

@@ -9,7 +9,7 @@ from typing import cast
 import msgspec
 import numpy as np
 
-from adapt.models import default_model, load_model
+from adapt.models import default_model, load_model, splitter_beside
 from adapt.models.base import Splitter, Tagger
 from adapt.pipeline.passages import TextPassage, in_batches
 from adapt.pipeline.writing import ConlluWriter, TaggedPassages
@@ -51,6 +51,7 @@ class Pipeline:
         *,
         jobs: int | None = None,
     ) -> None:
+        splitter = splitter or splitter_beside(tagger)
         if not isinstance(tagger, Tagger):
             tagger = cast(Tagger, load_model(tagger or default_model("tagger"), "tagger"))
         if not isinstance(splitter, Splitter):

@@ -76,6 +76,8 @@ def _why(task: TaskResult, row: GroupResult, asking: bool) -> str:
         return f"{what} Whether a new one does better awaits the answers."
     new = "A new model" if row.group == EVERYONE else "A new model for the group"
     reason = next((words for verdict, words in _HELD_BACK.items() if verdict in decisions), None)
+    if row.group == EVERYONE and (gains := [d.gain for d in decisions.values() if d.gain]):
+        reason = f"{reason}: {max(gains, key=lambda gain: gain.value).points('+')} points"
     return f"{what} {new} {reason or 'would need more gold to adapt on'}."
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from adapt.models import splitter_beside
 from harvester.corpus.posts import Post
 from harvester.errors import InputError
 from harvester.export.manifest import ExportSettings, Manifest
@@ -27,7 +28,7 @@ def export(
     if settings.format == "conllu":
         from adapt.registry import Registry
 
-        base = Registry(workspace).base
+        base, splitter = Registry(workspace).base, splitter or splitter_beside(tagger)
         models = tagger or str(base("tagger")), splitter or str(base("splitter"))
         annotator = _annotator(*models, frozen_groups(workspace).young_from)
         return write_export(workspace, folder, settings, annotator)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from adapt.models import splitter_beside
 from adapt.models.base import Splitter, Tagger
 from adapt.pipeline.texts import Pipeline
 from harvester.errors import InputError
@@ -25,7 +26,7 @@ class WorkspacePipeline(Pipeline):
         group: str | None = None,
         jobs: int | None = None,
     ) -> None:
-        models: dict[Any, Any] = {"tagger": tagger, "splitter": splitter}
+        models: dict[Any, Any] = {"tagger": tagger, "splitter": splitter or splitter_beside(tagger)}
         if workspace is not None:
             from adapt.registry import Registry
 

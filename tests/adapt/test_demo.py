@@ -10,14 +10,16 @@ def test_the_demo_does_the_whole_job_and_says_that_it_is_invented(harvest, tmp_p
     harvested = demo["harvested"]
     assert harvested["read"] == harvested["stored"] + sum(harvested["dropped"].values()) >= 150
     assert demo["exported"]["posts"] > 80
-    assert (demo["gold"]["unfit"], demo["gold"]["ungrouped"]) == (0, 0)
-    for task in demo["retrained"]["tasks"]:
-        assert sum(task["groups"][0]["sentences"].values()) >= 400
-        assert all("own group" in row["scores"] for row in task["groups"][1:] if row["scores"])
-    assert "invented" in Path(demo["retrained"]["report"]).read_text()
+    assert (demo["gold"]["unfit"], harvested["notes"]) == (0, [])
+    [inquiry], retrained = demo["retrained"]["questions"], demo["retrained"]
+    assert inquiry["asked"] == demo["answered"] > 10 and not inquiry["waiting"]
+    assert retrained["findings"][0]["groups"] == ["all"]
+    assert [row["group"] for row in demo["audited"]["scores"]][1:3] == ["female", "male"]
+    assert "invented" in Path(retrained["report"]).read_text()
+    assert "invented" in Path(demo["audited"]["report"]).read_text()
 
-    [batch] = harvest("status", "--workspace", demo["workspace"], "--json").json["batches"]
-    assert batch["waiting"] > 20
+    state = harvest("status", "--workspace", demo["workspace"], "--json").json
+    assert state["batches"][0]["waiting"] > 20 and state["rounds"][0]["waiting"] == 40
 
     written = all_bytes(tmp_path)
     authors = {post["author"] for post in read_records(POSTS, dict)} - {"[deleted]"}

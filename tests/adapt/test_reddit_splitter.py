@@ -93,8 +93,8 @@ assert "onnxruntime" in sys.modules and "torch" not in sys.modules
 
 
 def test_a_correction_can_overrule_the_network_and_is_saved(splitter, tmp_path):
-    whole = "i went home he was asleep"
-    assert len(split(splitter, whole)) == 2
+    whole = "i went home he was asleep i did not wake him"
+    assert len(split(splitter, whole)) == 3
     splitter.continued([document([whole])] * 20, step=1).save(tmp_path)
     assert split(load_model(tmp_path), whole) == [whole]
     assert len(split(load_model(tmp_path), "We met. It went well.")) == 2

@@ -60,9 +60,9 @@ class HybridSplitter(LinearSplitter):
     kind = "hybrid"
     training = FastSplitter.training
     default_features = {  # noqa: RUF012
-        "doubt": 1.0,  # the network is asked where the first pass's margin is within this of 0
+        "doubt": 2.0,  # the network is asked where the first pass's margin is within this of 0
         # Its log-odds, the margin and 1 are weighed by these, to give a new margin.
-        "in doubt": [0.25, 1.0, 0.0],
+        "in doubt": [0.5, 1.0, 0.0],
         "in a long run": [0.25, 0.0, 0.1],
     }
 

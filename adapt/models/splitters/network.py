@@ -20,7 +20,7 @@ from harvester.common.console import log
 WIDTH, HIDDEN, LAYERS = 64, 80, 2
 BATCH = 3072  # pieces
 RATE = 6e-3
-WARMING, COOLING = 0.2, 14  # the rounds over which the rate rises at first, and falls at last
+WARMING, COOLING = 0.01, 0.75  # the shares of the run over which the rate rises, and falls
 DROPOUT, WORD_DROPOUT = 0.1, 0.04
 UNJUDGED = -1
 
@@ -113,7 +113,7 @@ def train_network(
         random.shuffle(batches)
         total = 0.0
         for step, (rows, ends) in enumerate(batches, 1):
-            done = turn + step / len(batches)
+            done = (turn + step / len(batches)) / rounds
             rows = rows.long()
             rows[..., 0][torch.rand(ends.shape) < WORD_DROPOUT] = UNKNOWN_WORD
             judged = ends != UNJUDGED
@@ -123,7 +123,7 @@ def train_network(
             learner.zero_grad()
             (loss / BATCH).backward()
             nn.utils.clip_grad_norm_(learner.parameters(), 0.5)
-            rate = RATE * min(done / WARMING, 1, (rounds - done) / COOLING)
+            rate = RATE * min(done / WARMING, 1, (1 - done) / COOLING)
             for optimiser in optimisers:
                 optimiser.param_groups[0]["lr"] = rate
                 optimiser.step()

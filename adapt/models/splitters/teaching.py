@@ -20,7 +20,7 @@ from adapt.models.splitters.restyle import restyled
 from adapt.models.splitters.windows import long_runs, windows
 from adapt.text.documents import Document, count_sentences
 
-ROUNDS = 18  # of the network, each with text rewritten afresh
+ROUNDS = 44  # of the network, each with text rewritten afresh
 FIRST_PASSES = 3  # their mean varies less than any one of them
 COMMON = 40  # uses that earn a word a vector of its own
 SAMPLE = 2000  # posts; what is counted or drawn from them settles long before they run out
