@@ -1,84 +1,62 @@
 """The anonymiser beside Presidio: what is removed, what that does to tagging, and how fast.
 
-Presidio's rows need `presidio-analyzer` and spaCy's `en_core_web_sm`.
+usage: python -m benchmarks.anonymiser [accuracy] [origins] [tagging] [speed]
+
+`origins` needs `faker`. Presidio's rows need `presidio-analyzer` and spaCy's `en_core_web_sm`.
 """
 
-import hashlib
 import json
-import re
 import sys
 import tempfile
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from importlib.util import find_spec
-from itertools import accumulate
 from pathlib import Path
 
 from adapt.pipeline.texts import Pipeline
-from benchmarks.measure import HARVEST, ROOT, SHARED, cpu_seconds, report, run
+from benchmarks.anonymiser_labels import PUBLIC_SETS, found_in, public_set, reddit_lots, score
+from benchmarks.anonymiser_origins import by_origin
+from benchmarks.measure import HARVEST, SHARED, cpu_seconds, report, run
 from harvester.anonymiser import Passage, anonymise
-from training.names.corpora import read_entities, read_posts, spans_of, text_of
+from training.names.corpora import read_posts
 
 sys.path.append(str(SHARED / "peers"))
 import anon_peers
 
 TIMES_PRESIDIO = 100
-CONTACT = re.compile(r"(?:https?:|www\.)\S+|\S*@\S+")
-PUBLIC_SETS = {
-    "WNUT-17 test": "wnut17/emerging.test.annotated.gz",
-    "EWT test": "uner-ewt/en_ewt-ud-test.iob2.gz",
-}
+PARTS = ("accuracy", "origins", "tagging", "speed")
+COLUMNS = (
+    *("Set", "Posts that keep an identifier", "Posts that had one", "Distinct names removed"),
+    *("Mentions of names", "Distinct places", "Other identifiers", "Other words replaced"),
+)
 
 
 def ours(texts):
     return [result for (result,) in anonymise([Passage([text], text.encode()) for text in texts])]
 
 
-def held_out_posts(posts):
-    """Model-made labels of posts that were never trained on, which only their hashes identify."""
-    by_hash = {hashlib.sha256(post.encode()).hexdigest()[:16]: post for post in posts}
-    lots = defaultdict(list)
-    for line in (ROOT / "benchmarks/anonymiser_posts.jsonl").read_text().splitlines():
-        labels = json.loads(line)
-        lots[labels["lot"]].append(labelled(by_hash[labels["sha256"]], labels["spans"]))
-    return {f"Held out, {lot}": some for lot, some in lots.items()}
-
-
-def public_set(file):
-    for example in read_entities(SHARED / "entities" / file):
-        spans = [(a, b, "PERSON" if kind == "person" else "") for a, b, kind in spans_of(example)]
-        # These corpora do not label links and addresses, which it is no error to remove.
-        spans += [(*contact.span(), "") for contact in CONTACT.finditer(text_of(example))]
-        yield labelled(text_of(example), spans)
-
-
-def labelled(text, spans):
-    """In the form of identifiers-labelled.jsonl. A span with no label may be kept or removed."""
-    spans = [{"start": start, "end": end, "label": label} for start, end, label in spans]
-    return {
-        "text": text,
-        "identifiers": [span for span in spans if span["label"]],
-        "optional": [span for span in spans if not span["label"]],
-    }
+def accuracy(title, sets, presidio):
+    rows = [COLUMNS]
+    for name, posts in sets.items():
+        rows.append((name, *removal(posts, found_in(posts))))
+        if presidio:
+            rows.append(("Presidio", *removal(posts, [presidio(post.text) for post in posts])))
+    report(title, rows)
 
 
 def removal(posts, found):
-    """Names, places and other words removed, by the peer script's own measure."""
+    counts = score(posts, found)
 
-    def share(counts, part, whole):
+    def share(part, whole):
         if not counts[whole]:
             return "-"
-        return f"{counts[part] / counts[whole]:.2%} ({counts[part]:,}/{counts[whole]:,})"
+        return f"{counts[part]:,} of {counts[whole]:,} ({counts[part] / counts[whole]:.2%})"
 
-    counts = anon_peers.score(posts, found)
-    only_places = [
-        {**post, "identifiers": [span for span in post["identifiers"] if span["label"] == "PLACE"]}
-        for post in posts
-    ]
     return (
-        share(counts, "name hit", "name"),
-        share(anon_peers.score(only_places, found), "other hit", "other"),
-        share(counts, "plain gone", "plain"),
+        share("posts leaking", "posts"),
+        counts["posts with any"],
+        *(share(f"{kind} removed", kind) for kind in ("names", "mentions", "places", "others")),
+        share("words replaced", "words"),
     )
 
 
@@ -87,8 +65,8 @@ def disturbance(texts):
     pipeline, counts = Pipeline(), Counter()
     results = ours(texts)
     analyses = pipeline.tag_texts(texts), pipeline.tag_texts([result.text for result in results])
-    for text, result, before, after in zip(texts, results, *analyses, strict=True):
-        moved = offset_map(text, result)
+    for result, before, after in zip(results, *analyses, strict=True):
+        moved = offset_map(result)
         tags = {(t.start, t.end): t.xpos for sentence in after for t in sentence.tokens}
         sentences = {(sentence.start, sentence.end) for sentence in after}
         for sentence in before:
@@ -106,14 +84,10 @@ def disturbance(texts):
     )
 
 
-def offset_map(text, result):
+def offset_map(result):
     """From an offset outside the replaced spans to the same spot in the anonymised text."""
     ends = [span.end for span in result.spans]
-    starts = [*(span.start for span in result.spans), len(text)]
-    kept = [re.escape(text[end:start]) for end, start in zip([0, *ends], starts, strict=True)]
-    surrogates = re.fullmatch(r"(\S.*?)(?!(?<=\w)\w)".join(kept), result.text).groups()
-    growth = (len(new) - s.end + s.start for new, s in zip(surrogates, result.spans, strict=True))
-    shifts = list(accumulate(growth, initial=0))
+    shifts = [0, *(new.end - end for new, end in zip(result.surrogates, ends, strict=True))]
     return lambda offset: offset + shifts[bisect_right(ends, offset)]
 
 
@@ -148,31 +122,32 @@ def speed(posts, development, presidio):
 
 
 def main():
+    parts = sys.argv[1:] or PARTS
+    if not set(parts) <= set(PARTS):
+        sys.exit(__doc__)
     presidio = None
     if find_spec("presidio_analyzer"):
         presidio = anon_peers.presidio(["PERSON", "LOCATION", *anon_peers.CONTACT])
-    posts = read_posts(SHARED / "reddit/submissions.ndjson.zst")
-    with (SHARED / "reddit/identifiers-labelled.jsonl").open(encoding="utf-8") as lines:
-        development = list(map(json.loads, lines))
-    reddit = {"Development posts": development} | held_out_posts(posts)
-    sets = reddit | {name: list(public_set(file)) for name, file in PUBLIC_SETS.items()}
-    texts = {name: [post["text"] for post in some] for name, some in sets.items()}
+    lots = reddit_lots()
+    texts = {lot: [post.text for post in posts] for lot, posts in lots.items()}
 
-    rows = [("Set", "Tool", "Names", "Places", "Other words")]
-    for name, some in sets.items():
-        found = [[(span.start, span.end) for span in result.spans] for result in ours(texts[name])]
-        rows.append((name, "ours", *removal(some, found)))
-        if presidio:
-            rows.append((name, "Presidio", *removal(some, list(map(presidio, texts[name])))))
-    report("Removed (targets: on posts 98%, 90%, 0.3%; elsewhere Presidio + 10 points)", rows)
-    report(
-        "Analysed otherwise after anonymising (targets: 0.5%, 1%)",
-        [
-            ("Set", "Untouched tokens", "Sentences"),
-            *((name, *disturbance(texts[name])) for name in reddit),
-        ],
-    )
-    speed(posts, texts["Development posts"], presidio)
+    if "accuracy" in parts:
+        accuracy("Reddit (targets: 1% of cued posts keep any, 0.2% of other words)", lots, presidio)
+        public = {name: list(public_set(file)) for name, file in PUBLIC_SETS.items()}
+        accuracy("Other text (target: over 88% of WNUT-17's mentions)", public, presidio)
+    if "origins" in parts:
+        by_origin()
+    if "tagging" in parts:
+        report(
+            "Analysed otherwise after anonymising (targets: 0.5%, 1%)",
+            [
+                ("Set", "Untouched tokens", "Sentences"),
+                *((lot, *disturbance(some)) for lot, some in texts.items()),
+            ],
+        )
+    if "speed" in parts:
+        posts = read_posts(SHARED / "reddit/submissions.ndjson.zst")
+        speed(posts, texts["shared development"], presidio)
 
 
 if __name__ == "__main__":
