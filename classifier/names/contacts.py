@@ -77,6 +77,7 @@ _INTRODUCED = rf"""
     (?: (?:{_SERVICES}|{_USERNAME}|(?:user|screen|gamer)\ (?:name|tag))(?:\ (?:name|id|account))?
         (?: (?:\ is|\ was|['’]s|:|\ at|\ as|\ under|\ [-=,])\ ?["“'‘]? | \ ?\(
           | ,?\ (?={_NO_WORD}) | (?<=name|ogin|rtag)\ )
+      | user,?\ (?:(?:named|called)\ )?(?:["“'‘]|(?={_NO_WORD}))
       | (?:name|tag|account)(?:\ is|\ was|:|\ at|\ as|\ -)\ ?["“'‘]?(?={_NO_WORD}) )
     (?P<only>(?=[a-z]){_DOTTED_NAME})(?!['’]t)
 """

@@ -22,9 +22,11 @@ _ALIAS = rf"""
     (?: (?: (?<=let['’]s\ )|(?<=lets\ )|(?<=let\ us\ )|(?<=['’]ll\ )|(?<=will\ )|(?<=\bill\ )
           | (?<=shall\ )|(?<=we\ can\ )|(?<=(?:ll|['’t]s)\ just\ )|(?<=\bwell\ ) )
         (?:call|name)(?:\ (?:him|her|them|this\ (?:guy|girl|friend|person))|(?=\ ["“]))
-      | refer(?:ring)?\ to\ (?:him|her|them)\ as | nicknamed | nickname\ is
+      | refer(?:ring)?\ to\ (?:him|her|them)\ as | nicknamed(?:\ (?:me|him|her|them))?+
+      | nickname(?:\ is|(?:\ was|:)(?=\ ["“]))
       | (?<=\b(?:his|her)\ )name\ is(?=\ \w+[.,)]) )
-    [ :,]{{1,3}}["“'‘]?(?!(?-i:{_NO_ALIAS})\b)(?P<only>\w)
+    [ :,]{{1,3}}(?:["“](?:the\ )?(?=\w+(?P<rest>(?:[ -]\w+){{1,3}})[.,!]?["”])|["“'‘]?)
+    (?!(?-i:{_NO_ALIAS})\b)(?P<only>\w)
 """
 _ROLES = (
     "job|jobs|shift|shifts|position|role|career|manager|boss|supervisor|employee|employees|coworker"
@@ -104,14 +106,27 @@ _OWNERS = Keywords("my our your his their the a an")
 _IN = Keywords("in")
 _TRAVELLING = Keywords("move moved moving trip flew fly flying emigrated immigrated originally m")
 _LOCATION = Keywords("location state area resident suburbs native city")
+_LIVING = Keywords("live lives lived living reside resides located based born raised")
+_MOVING = Keywords("move moves moved moving relocate relocated relocating")
+_TO_OR_FROM = Keywords("to from")
+_DISTRICTS = Keywords("county township borough")
+_THE = Keywords("the")
+_FAMILY = Keywords("family household")
+_LABELLED = Keywords("vitamin vit hepatitis hep column row schedule")
 _PLACING = Keywords(
     "in to from at near into of around outside northern southern central upstate rural"
 )
 
 
-def aliases(words: Words) -> Flags:
-    """As in "we will call him pickle"."""
-    return _pointed_at(_ALIASES, words)
+def aliases(words: Words) -> tuple[Flags, Flags]:
+    """The first word of an alias ("we will call him pickle"), and the rest of one in quotes."""
+    firsts: list[int] = []
+    rests: list[int] = []
+    for number, match in _ALIASES.matches(words):
+        shift = words.text_starts[number]
+        firsts.append(shift + match.start("only"))
+        rests += range(shift + match.start("rest"), shift + match.end("rest"))
+    return _words_at(firsts, words), _words_at(rests, words)
 
 
 def employers(words: Words) -> Flags:
@@ -188,8 +203,35 @@ def as_a_place(words: Words, at: Ints) -> Flags:
     return _PLACING.are(words, at - 1) | _LOCATION.are(words, at + 1) | alone | field
 
 
+def as_a_home(words: Words, at: Ints) -> Flags:
+    """After "live in" or "moved to"."""
+    lives = _LIVING.are(words, at - 2) & _IN.are(words, at - 1)
+    return lives | _MOVING.are(words, at - 2) & _TO_OR_FROM.are(words, at - 1)
+
+
+def is_a_district(words: Words, at: Ints) -> Flags:
+    """The second word of "Tolland County"."""
+    return _DISTRICTS.are(words, at)
+
+
+def as_a_family(words: Words, at: Ints) -> Flags:
+    """As in "the Green family"."""
+    return _THE.are(words, at - 1) & _FAMILY.are(words, at + 1)
+
+
+def in_a_term(words: Words, at: Ints) -> Flags:
+    """The letter of "C4", "vitamin D" or "F*ck", but not of "J25F"."""
+    numbered = (words.shape[at + 1] == Shape.NUMBER) & (words.length[at + 1] <= 2)
+    starred = words.is_any("*", at + 1) & words.touch(at + 1) & (words.shape[at + 2] >= Shape.LOWER)
+    return (numbered | starred) & words.touch(at) | _LABELLED.are(words, at - 1)
+
+
 def _pointed_at(search: Search, words: Words) -> Flags:
     starts = [words.text_starts[n] + match.start("only") for n, match in search.matches(words)]
+    return _words_at(starts, words)
+
+
+def _words_at(characters: list[int], words: Words) -> Flags:
     pointed = np.zeros(len(words.start), bool)
-    pointed[words.around(np.array(starts, np.intp))] = True
+    pointed[words.around(np.array(characters, np.intp))] = True
     return pointed

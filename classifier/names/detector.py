@@ -29,14 +29,17 @@ VOCABULARY = SHIPPED / "vocabulary"
 BATCH = 200_000  # characters; the arrays of a larger batch no longer fit the processor's cache
 # Among names, or where the post has the same word as a name, this share of the evidence will do.
 BENEFIT_OF_DOUBT = 0.1
-PERSON, FIRM = CLASSES.index("person"), CLASSES.index("organisation")
+PERSON, PLACE, FIRM = map(CLASSES.index, ("person", "place", "organisation"))
 TOKEN_REACH = 30  # characters read beside a word whose neighbours decide what it is
 
 _WITHIN_A_NAME = re.compile(rf"[ '’-]| {PARTICLES}")
 _WITHIN_A_PLACE = re.compile(r"[ '’-]| (?:of|&|upon) |['’]s? |(?<=\b[SMF]t)\. ")
 _GENDER = re.compile(r"[mfwtx]|nb|t[mf]|mtf|ftm", re.IGNORECASE)
+# Nobody has four initials, though a school may: "at U.C.L.A.".
 _ABBREVIATION = re.compile(
-    r"\b(?:S\.O|U\.K|U\.S(?:\.A)?|Ph\.D|P\.S|T\.V|E\.G|I\.E|D\.O\.B)\b", re.IGNORECASE
+    r"\b(?:S\.O|U\.K|U\.S(?:\.A)?|Ph\.D|P\.S|T\.V|E\.G|I\.E|D\.O\.B"
+    r"|(?<!\w\.)(?<!\b(?:at|in|to) )[A-Z](?:\.[A-Z]){3,9})\b",
+    re.IGNORECASE,
 )
 # What makes a name part of a username: "tobin.quillfeather", "tobin1994".
 _OF_A_HANDLE = re.compile(r"\.(?P<word>[a-z]{3,30}+)\d{0,6}|\d{2,6}\b")
@@ -62,8 +65,8 @@ class Detector:
 
     def names(self, words: Words) -> list[list[Mention]]:
         """For each text, its names in order. A post's texts inform one another."""
-        aliases, employers = cues.aliases(words), cues.employers(words)
-        cued = aliases | cues.near_employers(words, employers)
+        (aliases, rests), employers = cues.aliases(words), cues.employers(words)
+        cued = aliases | rests | cues.near_employers(words, employers)
         candidates = Candidates(words, self.lexicon, cued)
         if not len(at := candidates.at):
             return [[] for _ in words.texts]
@@ -75,14 +78,16 @@ class Detector:
         names = free & spread_names(candidates, standing, names, possible)
 
         # What the writer calls an alias or an employer goes, whatever the lists say.
-        aliases = standing.aliases(aliases[at])
+        aliases = standing.aliases(aliases[at], rests[at]) | standing.families()
         employers = spread_employers(candidates, standing, standing.employers(employers[at]))
         kinds = _kinds(candidates, beliefs)
+        places = free & standing.plainly_places()
+        kinds[places & ~(names & (kinds == PERSON))] = PLACE
         kinds[aliases] = PERSON
         kinds[employers & ((candidates.fact("given") == 0) | (standing.person < LIKELY))] = FIRM
         firms = free & whole_firms(candidates, standing, names & (kinds == FIRM))
         kinds[firms] = FIRM
-        names = _without_lookalikes(candidates, names | aliases | employers | firms)
+        names = _without_lookalikes(candidates, names | places | aliases | employers | firms)
         return _mentions(candidates, names, kinds, self.vocabulary)
 
 
@@ -110,7 +115,7 @@ def _kinds(candidates: Candidates, probabilities: NDArray[np.float32]) -> Ints:
     """One kind for all of a word's mentions, so that they get one surrogate."""
     votes = probabilities.copy()
     mapped = (candidates.fact("place") > 0) | (candidates.fact("group") == Group.REGION)
-    votes[:, CLASSES.index("place")] *= np.where(mapped | (candidates.in_place > 0), 2, 0.5)
+    votes[:, PLACE] *= np.where(mapped | (candidates.in_place > 0), 2, 0.5)
     totals = np.add.reduceat(votes[:, 1:], candidates.group_starts)
     return 1 + totals.argmax(axis=1)[candidates.group]
 

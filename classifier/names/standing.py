@@ -93,6 +93,7 @@ class Standing:
         nation &= (self._births < 3) | (self._place > self.person) | cues.as_a_country(words, at)
         term |= self.medical & (self._births < 5) & cues.as_a_medicine(words, at)
         term |= self._is(Listed.EPONYM) & cues.as_a_condition(words, at)
+        term |= (self._length == 1) & cues.in_a_term(words, at)
         kin = self._is(Listed.KIN) & self.owned
         return (term | nation) & ~self._as_a_person | has(pairs, Listed.NATION) | kin
 
@@ -108,6 +109,18 @@ class Standing:
         introduced = self._as_a_person & (self.person > np.where(self._capital, FAINT, LIKELY))
         introduced &= self._ever_marked | ~self._known | (self.person > LIKELY)
         return fit & (self.belief > threshold) | introduced | self._plainly_names() | self._coined()
+
+    def plainly_places(self) -> Flags:
+        """States with no other use, counties, and the unlisted place where someone lives."""
+        candidates = self._candidates
+        words, at = candidates.words, candidates.at
+        unlisted = ~self._is(~(Listed.DOMAIN | Listed.SHARED)) & ~self._public & (self._length > 1)
+        state = self._region & unlisted & (self._length > MAX_ACRONYM) & ~self._given
+        home = self._capital & unlisted & ~self._given & cues.as_a_home(words, at)
+        named = self.marked | self._capital & ~self._is(Listed.WORD)
+        county = named & cues.is_a_district(words, at + 1)
+        found = candidates.anywhere(home | county) & (named | unlisted) | home | state
+        return found | self._capital & candidates.among_words(county)[at - 1]
 
     def _plainly_names(self) -> Flags:
         """A word with no other use needs next to no evidence."""
@@ -243,12 +256,23 @@ class Standing:
         located &= self._as_a_place
         return (alias & ~self._clinical | rare) & ~self._a_thing | located
 
-    def aliases(self, cued: Flags) -> Flags:
+    def aliases(self, cued: Flags, rests: Flags) -> Flags:
         """Every mention of what follows "let's call him", but not "a pickle" beside "Pickle"."""
         plain = ~self._capital & (
             self.owned & self._known | (self._length == 1) & (self.person < FAINT)
         )
-        return cued | self._candidates.anywhere(cued) & ~plain
+        return cued | self._candidates.anywhere(cued) & ~plain | self._with_capitals(rests)
+
+    def families(self) -> Flags:
+        """Surnames that are everyday words, in a post that has "the Green family"."""
+        named = self.marked & (self._surname >= 2) & ~self._public & ~self._is(Listed.NATION)
+        return self._with_capitals(
+            named & cues.as_a_family(self._candidates.words, self._candidates.at)
+        )
+
+    def _with_capitals(self, names: Flags) -> Flags:
+        """Adds their other mentions that have a capital in mid-sentence."""
+        return names | self._candidates.anywhere(names) & self.marked
 
     def employers(self, cued: Flags) -> Flags:
         """Names where someone works or studies, of which the network has seen few."""

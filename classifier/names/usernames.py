@@ -12,7 +12,15 @@ MAX_WORD = 40  # characters read on either side of a username inside a word
 
 _WORD_START = re.compile(r"[^\W_]*\Z")
 _WORD_END = re.compile(rf"[^\W_]{{0,{MAX_WORD}}}")
+_NUMBERED = re.compile(r"(?<![\w.-])[^\W\d_]{3,30}+\d[\w-]{0,30}+\Z")
 _OWNED = re.compile(r"\b(?:my|our|your|his|her|their|the|an?) \Z", re.IGNORECASE)
+
+
+def bare_handles(text: str, mentions: Iterable[Mention]) -> Iterator[str]:
+    """Handles without their `u/` or `@`, if a digit in them shows that they are no word or name."""
+    for start, end, kind, _ in mentions:
+        if kind == "handle" and (bare := _NUMBERED.search(text, start, end)):
+            yield bare[0]
 
 
 def find_usernames(text: str, names: Iterable[str], vocabulary: Vocabulary) -> Iterator[Mention]:

@@ -11,10 +11,12 @@ import msgspec
 from classifier.names.detector import batches, shipped_detector
 from classifier.names.mention import Kind, Mention
 from classifier.names.patterns import blank
-from classifier.names.usernames import find_usernames
+from classifier.names.usernames import bare_handles, find_usernames
 from classifier.names.words import Words
 from harvester.anonymiser.surrogates import RESERVED, STAND_IN, Surrogates
 from harvester.anonymiser.word_lists import NO_LISTS, WordLists
+
+MAX_HANDLES = 50  # of one post, that are looked for again; each costs a pass over the text
 
 _FREE = re.compile(b"\1+")
 _WORDS = re.compile(r"\w(?:.*\w)?", re.DOTALL)
@@ -45,8 +47,7 @@ def anonymise(posts: Sequence[Passage], lists: WordLists = NO_LISTS) -> list[lis
     detector, results = shipped_detector(), []
     for batch in (posts[some] for some in batches([post.texts for post in posts])):
         words = detector.read([post.texts for post in batch])
-        known = [post.known for post in batch for _ in post.texts]
-        by_pattern = _by_pattern(words, known, lists)
+        by_pattern = _by_pattern(words, batch, lists)
         words.blank(by_pattern)
         found = map(_combined, words.texts, by_pattern, detector.names(words), repeat(lists))
         results += [
@@ -85,7 +86,7 @@ def mask_identifiers(
 def _beside(post: Passage, done: list[list[Mention]], lists: WordLists) -> list[list[Mention]]:
     """What patterns and the list to remove find outside these stretches."""
     words = shipped_detector().read([list(map(blank, post.texts, done))])
-    found = _by_pattern(words, [post.known] * len(post.texts), lists)
+    found = _by_pattern(words, [post], lists)
     return [
         list(_outside(text, _combined(text, mentions, [], lists), spared))
         for text, mentions, spared in zip(words.texts, found, done, strict=True)
@@ -103,17 +104,28 @@ def _moved(marks: Sequence[Replacement], result: Anonymised) -> list[Replacement
     return sorted(moved + result.surrogates, key=lambda mark: mark.start)
 
 
-def _by_pattern(
-    words: Words, known: Sequence[Sequence[str]], lists: WordLists
-) -> list[list[Mention]]:
+def _by_pattern(words: Words, posts: Sequence[Passage], lists: WordLists) -> list[list[Mention]]:
+    """For each text: contacts, records, and every mention of its post's usernames."""
     detector = shipped_detector()
+    kept = map(_unless_kept, words.texts, detector.by_pattern(words), repeat(lists))
+    matched = zip(words.texts, kept, strict=True)
     found = []
-    for text, names, mentions in zip(words.texts, known, detector.by_pattern(words), strict=True):
-        if mentions and lists.keep.words:
-            kept = {mention[:2] for mention in lists.keep.find(text)}
-            mentions = [mention for mention in mentions if mention[:2] not in kept]
-        found.append(_joined([*mentions, *find_usernames(text, names, detector.vocabulary)]))
+    for post in posts:
+        texts = list(islice(matched, len(post.texts)))
+        handles = dict.fromkeys(handle for each in texts for handle in bare_handles(*each))
+        names = [*post.known, *islice(handles, MAX_HANDLES)]
+        found += [
+            _joined([*mentions, *find_usernames(text, names, detector.vocabulary)])
+            for text, mentions in texts
+        ]
     return found
+
+
+def _unless_kept(text: str, mentions: list[Mention], lists: WordLists) -> list[Mention]:
+    if not (mentions and lists.keep.words):
+        return mentions
+    kept = {mention[:2] for mention in lists.keep.find(text)}
+    return [mention for mention in mentions if mention[:2] not in kept]
 
 
 def _combined(

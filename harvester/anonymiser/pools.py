@@ -47,11 +47,11 @@ POOLS = {pool: [name.replace("_", " ") for name in names.split()] for pool, name
 
 # Kept inside a longer name, since they say what kind of thing it is and not which.
 _GENERIC = """
-    academy airport and area at ave avenue bank bay beach boulevard cafe camp center centre church
-    city clinic club coast college community company corp county drive elementary for fort group
-    hall high hospital hotel inc institute island lake lane llc ltd mall medical middle mount of
-    park primary rd restaurant river road s school st state station street the uni university
-    valley"""
+    academy airport and area at ave avenue bank bay beach borough boulevard cafe camp center centre
+    church city clinic club coast college community company corp county drive elementary for fort
+    group hall high hospital hotel inc institute island lake lane llc ltd mall medical middle mount
+    of park primary rd restaurant river road s school st state station street the township uni
+    university valley"""
 GENERIC_WORDS = frozenset(_GENERIC.split())
 
 # Kept before a name.

@@ -34,6 +34,12 @@ PEOPLE = [
     "<Pickle> is tall. I ate a pickle.",
     "Let's call her <sunshine>. I will call her tomorrow, and I'll call him back.",
     "I take sertraline and omeprazole. My friend <Allegra> and Dr. <Hashimoto> know.",
+    'At work they nicknamed me "The <Toast Bandit>", and I burnt the toast again.',
+    'I soon had a nickname: "<slow river otter>". We were by the river.',
+    'We will call him "<Tall Pepper>". I told <Pepper> to stay.',
+    "It is for the <Green> family, who have a green door.",
+    "My friend <C> has a bad C4 and takes vitamin C.",
+    "My friend <J> has O.C.D.S. and needs help A.S.A.P., <J> says.",
     "<Jordan> said that we should move to Chad.",
     "Me [25 F] with my bf (M, 30) and my friend <M> (22F). <M> hates me, F[18] and 23 (M) agree.",
 ]
@@ -41,6 +47,9 @@ PLACES = [
     "he is from <new york> and i grew up in <leeds>",
     "We left <Little Rock> and now live in <St. Louis>.",
     "I live in <NC> and she lives in <CT>.",
+    "I live in <NorZem> now, and <NorZem> is dear.",
+    "We wrote to the <Quillow County> clerk, but the county never answered.",
+    "THE CEREMONY IS HELD BY THE STATE OF <NEBRASKA> ON MONDAY",
     "My Wife Wants To Move To <Chicago>",
 ]
 ORGANISATIONS = [
@@ -77,6 +86,8 @@ NOBODY = [
     "My Abuela is Puerto Rican, and my Oma is from Sierra Leone.",
     "My friend is Sri Lankan and moved from Mexico to Canada.",
     "I bought a laptop (Best Buy) with my Wells Fargo card, and put my W-2 in my 401(k) file.",
+    "HE LIVES IN A HOUSE AND HAS A DOG",
+    "We live in Portugal, next to the Irish family. My nickname was never used.",
     "I have an IT internship, and I work at a bank.",
     "",
 ]

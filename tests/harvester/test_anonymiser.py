@@ -117,6 +117,15 @@ def test_each_kind_goes_whole_and_gets_a_fitting_stand_in(text, expected):
     assert mask_identifiers(Passage([expected], b"seed"))[0].spans == []
 
 
+@pytest.mark.parametrize("mention", ['the user "KTW481"', "user ktw481", "u/KTW481", "@ktw481"])
+def test_a_username_goes_wherever_its_post_has_it(mention):
+    post = Passage(["Cheated by KTW481", f"I paid {mention} and heard nothing."], b"seed")
+    [[title, body], [other]] = anonymise([post, Passage(["Cheated by KTW481"], b"seed")])
+    assert title.text == "Cheated by username"
+    assert "481" not in body.text
+    assert "481" in other.text
+
+
 def test_a_name_inside_a_username_takes_all_of_it():
     assert one("I told Tobin.quillfeather and Mara1994.").text == "I told username and username."
 
