@@ -67,7 +67,7 @@ def answered(drawn, text, wrong, rng):
     for q in drawn[0]:
         true = sentences[q.document, q.start].tags[q.position]
         others = [choice for choice in q.choices if choice != true]
-        given.append(rng.choice(others) if others and rng.random() < wrong else true)
+        given.append(str(rng.choice(others)) if others and rng.random() < wrong else true)
     return Answers.supposing(drawn, given)
 
 

@@ -43,6 +43,9 @@ ToolTaskOption = Annotated[
 UniversalOption = Annotated[
     bool, typer.Option("--universal", help="Score universal tags, not Penn tags.")
 ]
+SplitterOption = Annotated[
+    str | None, typer.Option(metavar="MODEL", help="A splitter's name or folder.")
+]
 JobsOption = Annotated[
     int | None, typer.Option(min=1, show_default="all cores", help="Processes to work in.")
 ]

@@ -6,6 +6,7 @@ from typing import Annotated, cast
 
 import typer
 
+from adapt.commands.options import SplitterOption, choose_model
 from adapt.models.base import Parser, Splitter
 from harvester.common.console import DEFAULT_WORKSPACE, WorkspaceOption, log
 from harvester.errors import InputError
@@ -25,6 +26,7 @@ def parse(
     model: Annotated[
         str | None, typer.Option("--model", metavar="MODEL", help="A parser's folder.")
     ] = None,
+    splitter: SplitterOption = None,
     group: Annotated[
         str | None, typer.Option(metavar="NAME", help="Use the parser that serves this group.")
     ] = None,
@@ -37,7 +39,6 @@ def parse(
 
     Example: harvest parse posts.jsonl --model my-parser > posts.mrg
     """
-    from adapt.commands.options import choose_model
     from adapt.models.parser.trees import is_flat
     from adapt.pipeline import streaming
 
@@ -47,9 +48,9 @@ def parse(
             "`harvest train parser TREEBANK --out MODEL` and name it with --model"
         )
     parser = cast(Parser, choose_model("parser", model, group, workspace))
-    splitter = cast(Splitter, choose_model("splitter", None, group, workspace))
+    cutter = choose_model("splitter", splitter, None if splitter else group, workspace)
     sentences = flat = 0
-    for trees in streaming.parse_file(file, parser, splitter):
+    for trees in streaming.parse_file(file, parser, cast(Splitter, cutter)):
         sys.stdout.buffer.write("\n".join([*trees, ""]).encode())
         sys.stdout.buffer.flush()
         sentences += len(trees)

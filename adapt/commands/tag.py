@@ -6,7 +6,7 @@ from typing import Annotated, cast
 
 import typer
 
-from adapt.commands.options import JobsOption, choose_model
+from adapt.commands.options import JobsOption, SplitterOption, choose_model
 from adapt.models import splitter_beside
 from adapt.models.base import Splitter, Tagger
 from harvester.common.console import DEFAULT_WORKSPACE, WorkspaceOption
@@ -27,9 +27,7 @@ def tag(
         str | None,
         typer.Option("--model", metavar="MODEL", help="A tagger's name or folder."),
     ] = None,
-    splitter: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="A splitter's name or folder.")
-    ] = None,
+    splitter: SplitterOption = None,
     group: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Use the tagger and the splitter that serve this group."),

@@ -4,6 +4,7 @@ An answer stands for as many words as one over its chance of being drawn (Horvit
 1952). The weighted counts are `Score`s, so they get their intervals over authors as gold does.
 """
 
+import dataclasses
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
@@ -178,7 +179,8 @@ class Answers(NamedTuple):
             surprise = (each.question.said[model] != each.label) - each.question.details[DOUBT]
             is_cut = each.question.said[model] == BOUNDARY
             found.append((-surprise, -surprise, 0) if is_cut else (0, surprise, 0))
-        return self._score(expected, self.labelled, found, groups, pool)
+        score = self._score(expected, self.labelled, found, groups, pool)
+        return dataclasses.replace(score, unit=score.unit / 2)  # an error costs F1 half an item
 
     def wins(self, model: str, groups: Groups, pool: Collection[str] = (EVERYONE,)) -> Score:
         """Of a round on the words where models differ: the share of all words that are among

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from adapt.comparison.answers import POPULATION_WORDS, Drawn, Inquiry, waiting, 
 from adapt.comparison.controls import EVERYONE
 from adapt.models import default_model, load_model
 from adapt.models.base import Model
+from adapt.models.small.tagger import SmallTagger
 from adapt.models.taggers.greedy import GreedyTagger
 from adapt.retrain.data import HarvestedText
 from adapt.strategies.labelling import prepare
@@ -44,9 +46,7 @@ def doubtful_words(tagger: GreedyTagger, text: Sequence[Document], count: int, s
 
 def _runners_up(sentences: Sequence[Sequence[str]]) -> list:
     """A lone choice would anchor the answer."""
-    adviser = load_model(default_model("tagger"))
-    if not hasattr(adviser, "probabilities"):
-        return []
+    adviser = cast(SmallTagger, load_model(default_model("tagger")))
     names, chances = adviser.probabilities(sentences)
     return list(np.array(names, object)[np.argsort(-chances)[:, :CHOICES].T])
 

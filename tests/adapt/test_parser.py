@@ -255,7 +255,15 @@ def test_parse_reads_json_lines_and_keeps_the_words_of_conllu(harvest, folder, t
 
 
 def test_parse_counts_flat_trees(harvest, folder):
-    result = harvest("parse", "-", "--model", folder, stdin="Go\n\n" + "go " * (MAX_WORDS + 1))
+    result = harvest(
+        "parse",
+        "-",
+        "--model",
+        folder,
+        "--splitter",
+        "base-splitter",
+        stdin="Go\n\n" + "go " * (MAX_WORDS + 1),
+    )
     assert list(map(is_flat, result.stdout.splitlines())) == [False, True]
     assert "1 of 2 sentences" in result.stderr
 

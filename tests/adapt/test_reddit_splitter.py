@@ -121,7 +121,7 @@ def test_a_network_trained_from_scratch_finds_unmarked_boundaries():
     pytest.importorskip("transformers", reason="needs the extra neural")
     from adapt.models.splitters.teaching import teach
 
-    parts = teach(stories(60), rounds=12)
+    parts = teach(stories(60), rounds=24)
     trained = HybridSplitter(HybridSplitter.default_features, Linear(2), *parts)
     sentences = ["we met the baker", "my aunt called a friend", "they thanked the baker"]
     assert split(trained, " ".join(sentences)) == sentences

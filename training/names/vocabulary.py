@@ -4,7 +4,6 @@ usage: python -m training.names.vocabulary
 """
 
 import re
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
@@ -21,6 +20,7 @@ from classifier.names.lexicon import Lexicon
 from classifier.names.vocabulary import SPELLING_ROWS, SPELLING_SCALE, Listed, spelling_rows
 from classifier.names.words import Alphabet, Words
 from harvester.common.records import read_records
+from training.author_subject import is_kept_for_testing
 from training.names import LISTS, word_lists
 from training.names.corpora import SHARED, is_held_out
 from training.names.sources import Sources, fold, read_sources
@@ -50,16 +50,11 @@ class _Post(msgspec.Struct):
     author: str | None = None
 
 
-def is_set_aside(post_id: str) -> bool:
-    """A third of the other communities' posts are for testing only."""
-    return zlib.crc32(post_id.encode()) % 3 == 0
-
-
 def main() -> None:
     reddit = SHARED / "reddit"
     others = read_records(reddit / "other-communities.ndjson.zst", _Post)
     posts = [
-        *(post for post in others if not is_set_aside(post.id)),
+        *(post for post in others if not is_kept_for_testing(post.id)),
         *(
             post
             for post in read_records(reddit / "submissions.ndjson.zst", _Post)

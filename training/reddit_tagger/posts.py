@@ -10,7 +10,7 @@ import numpy as np
 from adapt.models import load_model
 from adapt.text.tokenizer import words
 from harvester.anonymiser import Passage, anonymise
-from harvester.common.files import json_lines
+from harvester.common.records import read_records
 from harvester.intake.cleaning import clean_body, clean_title
 
 HELD_OUT = 150  # one post in so many is kept to measure agreement with the teacher
@@ -32,7 +32,7 @@ def read_sentences(dumps: Sequence[Path]) -> tuple[Sentences, Sentences]:
             [clean_title(post.title), clean_body(post.selftext)], b"%d" % n, [post.author or ""]
         )
         for dump in dumps
-        for n, post in enumerate(json_lines(dump, _Submission))
+        for n, post in enumerate(read_records(dump, _Submission))
     ]
     splitter = load_model("base-splitter")
     taught: dict[tuple[str, ...], None] = {}

@@ -168,10 +168,11 @@ class SmallTagger(GreedyTagger):
             found = trial._scores(TypedSentences.of([s.words for s in sentences[first:end]]))
             scores.append(np.full((len(found), len(tags)), FLOOR, np.float32))
             scores[-1][:, [*map(tags.index, trial.tags)]] = found
-            gold += [tags.index(tag) for s in sentences[first:end] for tag in s.tags]
+            gold += [tags.index(tag) if tag else -1 for s in sentences[first:end] for tag in s.tags]
             if (held_out := held_out + len(fold)) >= ENOUGH_SENTENCES:
                 break
-        return fit_temperature(np.concatenate(scores), np.array(gold))
+        labels = np.array(gold)
+        return fit_temperature(np.concatenate(scores)[labels >= 0], labels[labels >= 0])
 
 
 def _chunks(batch: TypedSentences) -> Iterator[tuple[slice, TypedSentences]]:

@@ -80,11 +80,12 @@ class FastTagger(GreedyTagger):
         tags = np.array([stable_hash(tag) for tag in self.tags], np.uint32)[gold]
         folds = np.arange(len(gold)) // min(RUN, len(gold) // FOLDS + 1) % FOLDS
         attributes = np.empty((len(gold), len(self.ATTRIBUTES)), np.uint32)
+        tagged = gold >= 0
         for fold in range(FOLDS):
             held = folds == fold
-            lexicon = self.lexicon.extended(keys[~held], tags[~held, None])
+            lexicon = self.lexicon.extended(keys[tagged & ~held], tags[tagged & ~held, None])
             attributes[held] = _with_classes(spelt, lexicon)[batch.tokens[held]]
-        self.lexicon = self.lexicon.extended(keys, tags[:, None])
+        self.lexicon = self.lexicon.extended(keys[tagged], tags[tagged, None])
         return attributes
 
     def state(self) -> tuple[dict[str, Any], Arrays]:

@@ -117,15 +117,19 @@ class GreedyTagger(TypedTagger):
         return cls(settings["templates"], settings["tags"], arrays["vocabulary"], weights)
 
     def _take_in(self, documents: Sequence[Document]) -> tuple[TypedSentences, NDArray]:
-        """Adds the gold's words and tags to those known, and returns it in numbers."""
+        """Adds the gold's words and tags to those known, and returns it in numbers.
+
+        A word with an empty tag is only context for the others, and gets the number -1.
+        """
         sentences = list(sentences_of(documents))
         batch = TypedSentences.of([sentence.words for sentence in sentences])
         gold = TypedSentences.of([sentence.tags for sentence in sentences])
-        self.tags += tuple(sorted(set(gold.types) - set(self.tags)))
-        words = _hashes(batch.types)
-        self.vocabulary = np.append(self.vocabulary, words[~np.isin(words, self.vocabulary)])
+        self.tags += tuple(sorted(set(gold.types) - {"", *self.tags}))
         numbers = {tag: number for number, tag in enumerate(self.tags)}
-        return batch, np.array([numbers[tag] for tag in gold.types])[gold.tokens]
+        labels = np.array([numbers.get(tag, -1) for tag in gold.types])[gold.tokens]
+        words = _hashes(batch.types)[np.unique(batch.tokens[labels >= 0])]
+        self.vocabulary = np.append(self.vocabulary, words[~np.isin(words, self.vocabulary)])
+        return batch, labels
 
     def _lesson(self, batch: TypedSentences, gold: NDArray) -> Examples:
         return self._examples(self._study(batch, gold), batch.bounds)

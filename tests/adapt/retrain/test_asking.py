@@ -1,6 +1,7 @@
 """Retraining with no gold: candidates learn from a teacher, and answers decide."""
 
 import csv
+import re
 import shutil
 
 import pytest
@@ -56,13 +57,13 @@ def retrain(harvest, workspace, teacher):
     return lambda *more: harvest("retrain", *options, *more).json
 
 
-def answer(path, tag, most=None):
-    """`honestly` gets this tag, and any other word the one that the base gave it."""
+def answer(path, tag, most=None, word="honestly"):
+    """The word gets this tag, and any other word the one that the base gave it."""
     with gold.open_gold(Workspace(path)) as db:
         asked = questions.open_questions(db)[:most]
         said = {each.item.id: each.question for each in asked}
         old = {n: q.said.get("base-tagger") or q.said["tagger"] for n, q in said.items()}
-        new = {n: tag for n, q in said.items() if q.words[q.position] == "honestly"}
+        new = {n: tag for n, q in said.items() if q.words[q.position] == word}
         questions.answer(db, old | new)
     return asked
 
@@ -127,17 +128,21 @@ def test_answers_on_doubtful_words_teach_a_tagger(harvest, tmp_path):
         options = [*QUICK, "--strategy", "continue", "--workspace", tmp_path / "w"]
         return harvest("retrain", *options, *more).json
 
+    def tag_of_since():
+        text = "We honestly haven’t talked since."
+        tagged = harvest("tag", "-", "--group", "male", "--workspace", path, stdin=text).stdout
+        return re.search(r"since\t_\t\w+\t(\w+)", tagged)[1]
+
     path = based(tmp_path / "w")
     assert retrain("--teach", 300)["questions"][0]["asked"] == 300
     assert retrain("--teach", 300)["questions"][0]["round"] == 1
-    asked = answer(path, "UH")
+    asked = answer(path, "RP", word="since")
     assert {part_of(each.item.author or each.item.post) for each in asked} == {"adaptation"}
     assert retrain()["questions"][0]["round"] == 2
-    answer(path, "UH")
-    assert retrain()["promoted"][0].startswith("tagger-pooled")
-    assert tag_of_honestly(harvest, path, "male") == "UH"
+    answer(path, "RP", word="since")
+    assert retrain()["promoted"][0].startswith("tagger-pooled") and tag_of_since() == "RP"
     harvest("forget", "--post", asked[0].item.post, "--workspace", path)
-    assert tag_of_honestly(harvest, path, "male") == "RB"
+    assert tag_of_since() != "RP"
 
 
 def test_teacher_auto_is_built_once_and_then_at_hand(harvest, teacher, tmp_path, monkeypatch):

@@ -46,7 +46,7 @@ def route(item, annotator="main"):
 
 def test_tagging_and_splitting_need_no_workspace_and_no_token(bare, tmp_path):
     tagged = bare("/tag", {"text": TEXT, "group": "female"}).json()
-    assert (tagged["model"], tagged["splitter"]) == ("reddit-tagger", "base-splitter")
+    assert (tagged["model"], tagged["splitter"]) == ("reddit-tagger", "reddit-splitter")
     tokens = [token for sentence in tagged["sentences"] for token in sentence["tokens"]]
     assert all(TEXT[token["start"] : token["end"]] == token["text"] for token in tokens)
     assert tokens[-3] == {"text": "n’t", "start": 25, "end": 28, "xpos": "RB", "upos": "PART"}
@@ -238,7 +238,7 @@ def test_a_promotion_is_served_at_once_and_by_group(serve, workspace):
 
 
 def test_a_workspace_made_while_serving_is_picked_up(bare, tmp_path):
-    assert bare("/health").json()["splitter"] == "base-splitter"
+    assert bare("/health").json()["splitter"] == "reddit-splitter"
     registry, model = Registry(corpus(tmp_path / "none", 1)), load_model("base-splitter")
     name = registry.add(model, "pooled", trained_on=(), facts={}, promote=True)
     assert bare("/health").json()["splitter"] == name

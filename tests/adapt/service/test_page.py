@@ -395,7 +395,7 @@ def test_the_loop_from_harvest_to_rollback(page, harvest, tmp_path):
         rest = tmp_path / "rest.conllu"
         run("annotate", "export", rest)
         blocks = [[*map(str.split, b.split("\n"))] for b in rest.read_text().strip().split("\n\n")]
-        for _, _, *rows in blocks:
+        for rows in ([row for row in block if row[0] != "#"] for block in blocks):
             words = [row[1] for row in rows]
             for row, tag in zip(rows, house_style(words, *base.tag([words])), strict=True):
                 row[4] = tag
