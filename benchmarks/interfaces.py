@@ -75,7 +75,7 @@ def presidio():
 def split():
     from adapt import load_model
 
-    return on_texts(load_model("base-splitter").split)
+    return on_texts(load_model("reddit-splitter").split)
 
 
 def punkt():
@@ -128,6 +128,20 @@ def export():
     return lambda posts: export(Workspace(f"corpus-{len(posts)}"), Path(next(fresh)), everything)
 
 
+def search():
+    from adapt.study.search import Concordance, Query
+    from harvester.workspace import Workspace
+
+    return lambda posts: list(Concordance(Workspace(f"corpus-{len(posts)}"), Query("never")))
+
+
+def audit():
+    from adapt.audit.run import audit
+    from harvester.workspace import Workspace
+
+    return lambda posts: audit(Workspace(f"corpus-{len(posts)}"), model="base-tagger", ask=300)
+
+
 class Feature(NamedTuple):
     command: list[str]  # with stand-ins for the posts, their titles, their harvest and a new folder
     posts: int = 4000
@@ -139,6 +153,10 @@ class Feature(NamedTuple):
 FEATURES = {
     "harvest": Feature([*HARVESTING, "--dump", "FILE", "--workspace", "NEW"], 4000, "presidio", 40),
     "export": Feature(["export", "NEW", "--all", "--workspace", "CORPUS"]),
+    "search": Feature(["search", "never", "--workspace", "CORPUS"]),
+    "audit": Feature(
+        ["audit", "--model", "base-tagger", "--questions", "300", "--workspace", "CORPUS"]
+    ),
     "identify": Feature(["identify", "TITLES"], peer="thesis"),
     "anonymize": Feature(["anonymize", "FILE"], peer="presidio", peer_posts=40),
     "split": Feature(["split", "FILE"], peer="punkt", served=True),
@@ -223,7 +241,7 @@ def write_inputs(features):
     for size in sizes:
         Path(f"titles-{size}.jsonl").write_text("".join(titles[:size]), "utf-8")
         Path(f"{size}.jsonl").write_text("".join(lines[:size]), "utf-8")
-    for size in (1, max(sizes)) if "export" in features else (1,):
+    for size in (1, max(sizes)) if {"export", "search", "audit"} & features.keys() else (1,):
         run([*HARVEST, *HARVESTING, "--dump", f"{size}.jsonl", "--workspace", f"corpus-{size}"])
     if "parse" in features:
         run([*HARVEST, "train", "parser", SHARED / "corpora/gum.tar.gz", "--out", "parser"])

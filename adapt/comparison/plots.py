@@ -94,6 +94,7 @@ def _draw_series(axes: Axes, series: Series, names: list[str], letters: int) -> 
     steps = list(dict.fromkeys(step for figures in series.values() for step in figures))
     joined = isinstance(steps[0], int)
     spacing = 0.04 if joined else min(0.7 / len(series), 0.15)
+    spacing *= sum(map(len, series.values())) > len(steps)  # no two dots share a place
     for number, (name, figures) in enumerate(series.items()):
         shift = (number - (len(series) - 1) / 2) * spacing
         places = np.array([steps.index(step) + shift for step in figures])

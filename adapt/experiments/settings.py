@@ -15,6 +15,7 @@ from harvester.groups import Groups
 Name = Literal["cross-domain", "amount", "tagsets", "groups", "self-training"]
 
 NEURAL = "bilstm-crf"
+_NEED_TORCH = (NEURAL, "small", "hybrid")  # to be trained, and so they run only when named
 EVERY_KIND = tuple(dict.fromkeys(kind for kinds in KINDS.values() for kind in kinds))
 
 
@@ -37,7 +38,7 @@ class Extent(msgspec.Struct, frozen=True, omit_defaults=True):
 
 _QUICK = Extent(("fast", "pcfg"), repeats=3, source_sentences=15_000, test_sentences=10_000)
 # The neural tagger takes hours a cell without a GPU, so it runs only when it is named.
-_FULL = Extent(tuple(kind for kind in EVERY_KIND if kind != NEURAL), repeats=5)
+_FULL = Extent(tuple(kind for kind in EVERY_KIND if kind not in _NEED_TORCH), repeats=5)
 _GRIDS: dict[Name, tuple[Extent, Extent]] = {
     "cross-domain": (_QUICK, _FULL),
     "amount": (
