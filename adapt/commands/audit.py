@@ -12,6 +12,7 @@ from adapt.commands.options import (
     ANY_MODEL,
     AgesOption,
     AuthorsOption,
+    AxesOption,
     BandsOption,
     PartOption,
     ToolTaskOption,
@@ -42,10 +43,7 @@ def audit(
         Path | None, typer.Option(metavar="FILE", help="Or any tool's output, in CoNLL-U.")
     ] = None,
     task: ToolTaskOption = None,
-    by: Annotated[
-        list[str] | None,
-        typer.Option(metavar="AXIS", show_default="gender, age", help="Or crossed. Repeatable."),
-    ] = None,
+    by: AxesOption = None,
     bands: BandsOption = None,
     ages: AgesOption = None,
     authors: AuthorsOption = None,

@@ -15,6 +15,10 @@ AuthorsOption = Annotated[
     Path | None,
     typer.Option(metavar="CSV", help="A table of document, author, gender and birth_year."),
 ]
+AxesOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="AXIS", show_default="gender, age", help="Or crossed. Repeatable."),
+]
 BandsOption = Annotated[
     str | None,
     typer.Option(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from adapt.commands.options import AgesOption, BandsOption, JobsOption
+from adapt.commands.options import AgesOption, AxesOption, BandsOption, JobsOption
 from adapt.retrain.settings import RetrainSettings
 from harvester.common.console import (
     DEFAULT_WORKSPACE,
@@ -36,10 +36,7 @@ def retrain(
             metavar="NAME", show_default="tagger, splitter", help="Or parser. Repeatable."
         ),
     ] = None,
-    by: Annotated[
-        list[str] | None,
-        typer.Option(metavar="AXIS", show_default="gender, age", help="Or crossed. Repeatable."),
-    ] = None,
+    by: AxesOption = None,
     bands: BandsOption = None,
     ages: AgesOption = None,
     split_year: Annotated[
