@@ -18,7 +18,7 @@ from adapt.comparison.gate import Contest, judge
 from adapt.comparison.inference import Runs
 from adapt.comparison.trials import Draw, Runner, Test, Trial
 from adapt.corpora import read_corpus, read_gold
-from adapt.models import load_model
+from adapt.models import default_model, load_model
 from adapt.retrain.results import ADAPTED, AFTER
 from adapt.retrain.run import retrain
 from adapt.retrain.settings import RetrainSettings
@@ -42,7 +42,7 @@ class Taggers:
 
     def __init__(self, pool, test):
         test = [replace(d, sentences=(s,)) for d in test for s in d.sentences]
-        base = load_model("base-tagger")
+        base = load_model(default_model("tagger"))
         trial = Trial(base, {"": Test(Draw(test))}, strategy="continue", target=Draw(pool, 100))
         adapted = Runner("tagger", range(TAGGERS), 1).run({"": trial})[""][""].scores
         self.counts = np.stack([each.counts for each in (score(base, test), *adapted)])
@@ -87,7 +87,7 @@ def null():
     speakers = sorted({call.writer for call in calls})[::2]
     halves = ([call for call in calls if (call.writer in speakers) == side] for side in (0, 1))
     web = [read_gold([SHARED / "corpora/ewt"], "tagger", part=part) for part in ("dev", "test")]
-    # The base tagger was trained on EWT, so 100 more sentences of it have nothing to teach.
+    # The shipped tagger was trained on EWT, so 100 more sentences of it have nothing to teach.
     corpora = {"Switchboard": (next(halves), draw_sentences(next(halves), 6000, 0)), "EWT": web}
     rows, rng = defaultdict(list), np.random.default_rng(0)
     for corpus, (pool, test) in corpora.items():

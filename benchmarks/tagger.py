@@ -1,25 +1,31 @@
 """Accuracy, adaptation and speed of the taggers, beside their peers.
 
-    python -m benchmarks.tagger [accuracy] [adaptation] [speed] [command]
+    python -m benchmarks.tagger [accuracy] [calibration] [adaptation] [speed] [network] [command]
 
-Peers run from ../shared/peers and need `pip install python-crfsuite`.
+Peers run from ../shared/peers and need `pip install python-crfsuite`, and spaCy's
+`en_core_web_sm`.
 """
 
+import re
 import sys
 import tempfile
 from functools import cache
-from itertools import chain
+from importlib.util import find_spec
+from itertools import chain, pairwise
 from pathlib import Path
 from statistics import mean
 
 import msgspec
+import numpy as np
+from msgspec.structs import replace
 
 from adapt.corpora import read_corpus, read_gold
 from adapt.corpora.conllu import FORM, UPOS, XPOS, conllu_blocks
 from adapt.models import load_model, model_class
+from adapt.models.outside import load_any
 from adapt.scoring import score
 from adapt.strategies import train_model
-from adapt.text.documents import draw_sentences, sentences_of
+from adapt.text.documents import draw_sentences, sentences_of, with_sentences
 from adapt.text.tokenizer import words
 from adapt.text.upos import upos
 from benchmarks.measure import HARVEST, SHARED, cpu_seconds, report, run
@@ -31,6 +37,7 @@ sys.path.insert(0, str(SHARED / "peers"))
 import pos_peers
 
 CORPORA = SHARED / "corpora"
+SPACY = "spacy:en_core_web_sm"
 TIMED_TOKENS = 1_200_000
 PEER_SHARE = 15  # peers keep no cache, so their rate shows on every fifteenth sentence
 
@@ -70,7 +77,6 @@ def crfsuite():
 
 @cache
 def posts():
-    """Posts that no tagger here was trained on."""
     found, count = [], 0
     for post in read_records(SHARED / "reddit/submissions.ndjson.zst", Post):
         found.append(clean_body(post.selftext))
@@ -97,11 +103,23 @@ def nltk_rate():
     return rate(tag, post_sentences()[::PEER_SHARE])
 
 
+def careless(documents):
+    """In lower case, and without apostrophes."""
+    typed = (
+        replace(s, words=tuple(re.sub("['’]", "", word.lower()) or word for word in s.words))
+        for s in sentences_of(documents)
+    )
+    return with_sentences(documents, typed)
+
+
 def accuracy():
-    sets = (ewt("test"), gum_reddit())
-    base = load_model("base-tagger")
-    rows = [["Tagger", "EWT test", "GUM Reddit", "Target"]]
-    rows.append(["base-tagger", *(percent(base, gold) for gold in sets), "95.3 and 95.0"])
+    calls = read_gold([CORPORA / "swda.tar.gz"], "tagger", part="test")
+    sets = (ewt("test"), gum_reddit(), calls, careless(gum_reddit()))
+    rows = [["Tagger", "EWT test", "GUM Reddit", "Switchboard", "GUM Reddit, careless", "Target"]]
+    for name, target in (("reddit-tagger", "96.5 and 96.4"), ("base-tagger", "95.3 and 95.0")):
+        rows.append([name, *(percent(load_model(name), gold) for gold in sets), target])
+    if find_spec("en_core_web_sm"):
+        rows.append(["peer spaCy", *(percent(load_any(SPACY), gold) for gold in sets), ""])
     for kind, target in (("perceptronix", "93.13 ± 0.5"), ("tnt", "92.99 ± 0.5")):
         model = model_class("tagger", kind).train(ewt("train"))
         rows.append([kind, *(percent(model, gold) for gold in sets), target])
@@ -113,14 +131,35 @@ def accuracy():
         blocks = [block.words for block in conllu_blocks(text, "EWT test")]
     forms, tags, gold = ([[row[c] for row in b] for b in blocks] for c in (FORM, XPOS, UPOS))
     rows = [["From", "EWT test"]]
-    for name, penn in (("gold Penn tags", tags), ("base-tagger's", base.tag(forms))):
+    for name, penn in (
+        ("gold Penn tags", tags),
+        ("reddit-tagger's", load_model("reddit-tagger").tag(forms)),
+    ):
         found = zip(chain(*map(upos, forms, penn)), chain(*gold), strict=True)
         rows.append([name, 100 * mean(ours == theirs for ours, theirs in found)])
     report("Accuracy of the UPOS column", rows)
 
 
+def calibration():
+    rows = [["Gold", "Stated chance", "Words", "Mean chance, %", "Right, %"]]
+    for name, gold in (("EWT test", ewt("test")), ("GUM Reddit", gum_reddit())):
+        sentences = list(sentences_of(gold))
+        tags, chances = load_model("reddit-tagger").probabilities([s.words for s in sentences])
+        right = np.array(tags)[chances.argmax(1)] == [tag for s in sentences for tag in s.tags]
+        for low, high in pairwise((0, 0.6, 0.8, 0.95, 0.99, 1.01)):
+            sure = chances.max(1)[held := (low <= chances.max(1)) & (chances.max(1) < high)]
+            shares = 100 * float(sure.mean()), 100 * float(right[held].mean())
+            rows.append([name, f"from {low}", len(sure), *shares])
+    report("How often reddit-tagger is right when it says so", rows)
+
+
 def adaptation():
-    base = load_model("base-tagger")
+    for name in ("reddit-tagger", "base-tagger"):
+        adapt(name)
+
+
+def adapt(name):
+    base = load_model(name)
 
     def trial(pool, test, seed):
         made, target = [], draw_sentences(pool, 100, seed)
@@ -135,18 +174,17 @@ def adaptation():
         return [name, mean(before), mean(after), cut, target, str(steps), mean(seconds)]
 
     pool, test = (read_gold([CORPORA / "swda.tar.gz"], "tagger", part=p) for p in ("train", "test"))
-    calls = [trial(pool, test, seed) for seed in range(10)]
+    calls = [trial(pool, draw_sentences(test, 15_000, 0), seed) for seed in range(5)]
     # Each draw is from a third of the documents, and is scored on the others.
     reddit, threads = gum_reddit(), []
     for seed in range(5):
         pool = (2 * reddit)[3 * seed : 3 * seed + 6]
         threads.append(trial(pool, [document for document in reddit if document not in pool], seed))
     report(
-        "`continue` from base-tagger on 100 sentences",
+        f"`continue` from {name} on 100 sentences",
         [
             ["Target", "Before", "After", "Error cut, %", "Target", "Steps", "CPU s (target 2)"],
-            row("Switchboard, 3 draws", calls[:3], 38),
-            row("Switchboard, 10 draws", calls, ""),
+            row("Switchboard, 5 draws", calls, "95.8 after, from reddit-tagger"),
             row("GUM Reddit, 5 draws", threads, 0),
         ],
     )
@@ -170,6 +208,18 @@ def speed():
     )
 
 
+def network():
+    sentences, tagger = post_sentences(), load_model("reddit-tagger")
+    peer = load_any(SPACY)
+    for model in (tagger, peer):
+        model.tag([["loaded"]])
+    ours, theirs = rate(tagger.tag, sentences), rate(peer.tag, sentences[::PEER_SHARE])
+    report(
+        "reddit-tagger on one thread (targets: 200,000, and 10 times spaCy)",
+        [["Tokens a second", "spaCy's en_core_web_sm", "Ratio"], [ours, theirs, ours / theirs]],
+    )
+
+
 def command():
     tokens = sum(map(len, post_sentences()))
     rows = [["Input", "CPU s", "Wall s", "Peak MB", "Times NLTK's bare tagging", "Target"]]
@@ -188,6 +238,8 @@ def command():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, command, accuracy, adaptation)}
+    parts = {
+        part.__name__: part for part in (speed, network, command, accuracy, calibration, adaptation)
+    }
     for name in sys.argv[1:] or parts:
         parts[name]()

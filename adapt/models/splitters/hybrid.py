@@ -60,10 +60,10 @@ class HybridSplitter(LinearSplitter):
     kind = "hybrid"
     training = FastSplitter.training
     default_features = {  # noqa: RUF012
-        "doubt": 2.0,  # the network is asked where the first pass's margin is within this of 0
+        "doubt": 1.5,  # the network is asked where the first pass's margin is within this of 0
         # Its log-odds, the margin and 1 are weighed by these, to give a new margin.
-        "in doubt": [0.5, 1.0, 0.0],
-        "in a long run": [0.25, 0.0, 0.1],
+        "in doubt": [0.5, 1.0, 0.15],
+        "in a long run": [0.25, 0.07, 0.19],
     }
 
     def __init__(
