@@ -64,8 +64,8 @@ def main(
     posts: list[Path],
     work: Annotated[Path, typer.Option()],
     out: Path = SHIPPED["reddit-tagger"],
-    sentences: int = 120_000,
-    epochs: int = 16,
+    sentences: int = 40_000,
+    epochs: int = 3,
     seed: int = 0,
 ) -> None:
     documents = read_corpus(treebank)
