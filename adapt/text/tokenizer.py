@@ -71,6 +71,10 @@ _TOKEN = rf"""
 """
 # What keyboards give for an apostrophe: between letters, these are cut as one would be.
 _LIKE_APOSTROPHE = regex.compile(r"(?<=\w)[`´‘ʼ′＇](?=\p{L})")
+_WORD_AND_MARKS = regex.compile(
+    r"""([("“]?) (?P<word>[A-Za-z]+) (?P<closing>[.,!?]?) ([)"”]?)""", regex.VERBOSE
+).fullmatch
+_TAKE_A_STOP = {*_ABBREVIATIONS.split(), "www"}
 _CUTS = {word.replace("|", ""): [*map(len, word.split("|"))] for word in _FUSED.split()}
 
 
@@ -85,17 +89,28 @@ def _cut(chunk: str) -> tuple[str, ...]:
         # The full stop of a closing "etc." belongs to the sentence.
         *others, last = tokens_of(chunk[:-1])
         return (*others, last[:-1], ".") if last[0].isalpha() else (*others, last)
-    plain = chunk if chunk.isascii() and "`" not in chunk else _LIKE_APOSTROPHE.sub("'", chunk)
-    tokens = (
-        [chunk] if plain.isalpha() else [chunk[slice(*m.span())] for m in _token().finditer(plain)]
-    )
     pieces = []
-    for token in tokens:
+    for token in _obvious(chunk) or _matched(chunk):
         start = 0
         for length in _CUTS.get(token.lower(), (len(token),)):
             pieces.append(token[start : start + length])
             start += length
     return tuple(pieces)
+
+
+def _obvious(chunk: str) -> list[str]:
+    """Most new chunks are a word and a mark or two, which the pattern is slow to cut."""
+    if not (found := _WORD_AND_MARKS(chunk)):
+        return []
+    word, closing = found["word"], found["closing"]
+    if closing == "." and (len(word) == 1 or word.lower() in _TAKE_A_STOP):
+        return []
+    return [part for part in found.groups() if part]
+
+
+def _matched(chunk: str) -> list[str]:
+    plain = chunk if chunk.isascii() and "`" not in chunk else _LIKE_APOSTROPHE.sub("'", chunk)
+    return [chunk[slice(*found.span())] for found in _token().finditer(plain)]
 
 
 class _Memory(dict[str, tuple[str, ...]]):

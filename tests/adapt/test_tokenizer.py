@@ -1,10 +1,11 @@
 from itertools import accumulate, pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adapt.corpora import read_corpus
+from adapt.text import tokenizer
 from adapt.text.documents import sentences_of
 from adapt.text.running import RunningText
 from adapt.text.tokenizer import tokenize, words
@@ -84,3 +85,13 @@ def test_nine_in_ten_treebank_sentences_are_cut_exactly(shared):
     found = [words(d.text[s.start : s.end]) for d in documents for s in d.sentences]
     right = [tuple(f) == s.words for f, s in zip(found, sentences_of(documents), strict=True)]
     assert sum(right) > 0.9 * len(right)
+
+
+@given(
+    st.from_regex(
+        r'[("“]?(www|Mr|etc|v|w|I|xD|tldr|[a-zA-Z]{1,4})[.,!?:;]{0,2}[)"”]?', fullmatch=True
+    )
+)
+@settings(max_examples=500)
+def test_obvious_chunks_are_cut_as_the_pattern_would(chunk):
+    assert tokenizer._obvious(chunk) in ([], tokenizer._matched(chunk))

@@ -79,14 +79,13 @@ def _add_rows(
 
 
 @njit(forceinline=True)
-def _best_except(scores: NDArray, labels: int, excluded: int) -> int:
-    """Packs score and label into one integer, so that a plain maximum, with no branch, finds it."""
-    nothing = np.int64(-(2**62) - 1)
-    highest = nothing
-    for label in range(len(scores)):
+def _two_best(scores: NDArray, labels: int) -> tuple[int, int]:
+    """Packs score and label into one integer, so that plain maxima, with no branch, find them."""
+    first = second = np.int64(-(2**62) - 1)
+    for label in range(labels):
         packed = np.int64(scores[label] * np.float32(2**16)) * MAX_LABELS + MAX_LABELS - 1 - label
-        highest = max(highest, packed if (label < labels) & (label != excluded) else nothing)
-    return int(MAX_LABELS - 1 - highest % MAX_LABELS)
+        first, second = max(first, packed), max(second, min(first, packed))
+    return int(MAX_LABELS - 1 - first % MAX_LABELS), int(MAX_LABELS - 1 - second % MAX_LABELS)
 
 
 @njit(nogil=True, cache=True)
@@ -119,9 +118,9 @@ def decode(
             _start(scores, priors, example)
             _add_rows(scores, base, scales[0], places, sums)
             _add_rows(scores, delta, scales[1], places, sums)
-            best = _best_except(scores, labels, -1)
+            best, second = _two_best(scores, labels)
             guesses[example] = best
-            margins[example] = scores[best] - scores[_best_except(scores, labels, best)]
+            margins[example] = scores[best] - scores[second]
             for label in range(totals.shape[1]):
                 totals[example, label] = scores[label]
             previous, before_previous = best, previous
@@ -175,11 +174,11 @@ def learn(
             _add_rows(scores, base, scales[0], places, sums)
             _add_rows(scores, delta, scales[1], places, sums)
             _add_rows(scores, weights, step, places, sums)
-            right = int(gold[example])
+            right, (best, second) = int(gold[example]), _two_best(scores, labels)
             if right < 0:
-                previous, before_previous = _best_except(scores, labels, -1), previous
+                previous, before_previous = best, previous
                 continue
-            rival = _best_except(scores, labels, right)
+            rival = second if best == right else best
             lead = scores[right] - scores[rival]
             if lead <= margin:
                 for place in places:
