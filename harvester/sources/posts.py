@@ -27,7 +27,7 @@ _TRUE = frozenset(
 )
 _PRAW_OBJECT = re.compile(r"""\w+\((?:display_)?name=['"](.*)['"]\)""")
 _ACCOUNT = re.compile(r"(?i)(?:\S*reddit\.com)?/?(?:u|user)/([^/?#]*).*|@(.*)")
-_COMMUNITY = re.compile(r"(?i)(?:\S*reddit\.com/)?r/([^/?#]*).*")
+_COMMUNITY = re.compile(r"(?i)(?:(?:https?://)?(?:\w+\.)?reddit\.com/)?r/([^/?#]*)")
 _LINK = re.compile(
     r"(?i)(?:https?://)?(?:(?:\w+\.)?reddit\.com)?/?(?:r/(?P<subreddit>\w+)/|u(?:ser)?/"
     r"(?P<profile>[\w-]+)/)?(?:comments|gallery)/(?P<id>\w+)(?:/[^/?#]*/(?P<comment>\w+))?"

@@ -293,3 +293,16 @@ def test_a_large_compressed_file_is_known_by_samples_of_it(tmp_path):
         (tmp_path / f"{name}.zst").write_bytes(content)
     a, b, c = (Dump(tmp_path / f"{name}.zst").digest() for name in "abc")
     assert a == b != c
+
+
+@pytest.mark.parametrize(
+    ("written", "is_wanted"),
+    [
+        ("https://www.reddit.com/r/relationships/", True),
+        ("/r/relationships", True),
+        ("(http://www.reddit.com/r/relationships/comments/abc/post/)21", False),
+    ],
+)
+def test_a_subreddit_may_be_a_link_but_not_text_that_holds_one(written, is_wanted):
+    post = parse_post({"id": "a1", "subreddit": written, "created_utc": 1700000000, "title": "Hi"})
+    assert (post.subreddit == "relationships") == is_wanted
