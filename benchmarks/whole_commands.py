@@ -21,7 +21,7 @@ from benchmarks.measure import ROOT, SHARED, report, run
 from harvester.common.files import open_text
 from harvester.common.workers import default_jobs
 
-BASE = ("--model", "base-tagger", "--splitter", "base-splitter")
+BASE = ("--model", "base-tagger")
 IN_MEMORY, FOR_SPACY = 5000, 400  # posts
 _TAG_TEXTS = """
 import json, sys, time
@@ -108,8 +108,7 @@ def main(earlier: Path, posts: int = 19_000):
         def equal(before, now):
             return "yes" if before == now else "NO"
 
-        compare("tag, base models", 3, 2, tag_differences, "tag", records, *BASE)
-        compare("tag, base-tagger alone", 3, 1, lambda *_: "", "tag", records, *BASE[:2])
+        compare("tag, base models", 3, 1, tag_differences, "tag", records, *BASE)
         for name, file in (("JSON lines", records), ("plain text", plain)):
             compare(f"split, {name}", 2, 3, equal, "split", file, "--model", "base-splitter")
         compare("tag one sentence, base models", 1, 5, tag_differences, "tag", one, *BASE)

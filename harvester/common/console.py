@@ -8,6 +8,7 @@ import sqlite3
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,6 +20,7 @@ from classifier.model_folder import BadModel
 from harvester.errors import HarvestError, InputError, TryAgain
 
 DEFAULT_WORKSPACE = Path("harvest-data")
+IN_OWN_PROCESS = ContextVar("in own process", default=False)
 
 
 def _show_version(asked: bool) -> None:
@@ -61,6 +63,7 @@ _WRONG_PATH = (
 @contextmanager
 def own_process() -> Iterator[None]:
     """Settings that suit a command's own process, and that no library should force on a caller."""
+    IN_OWN_PROCESS.set(True)
     # OpenBLAS starts a spinning thread for each core when NumPy loads, and we hardly use it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and corpora make many lasting objects and few cycles, so collecting is mostly waste.

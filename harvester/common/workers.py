@@ -1,6 +1,7 @@
 """Spreads work over the processes of this machine, or over a cluster."""
 
 import os
+import platform
 import signal
 import sys
 import threading
@@ -29,7 +30,7 @@ Result = TypeVar("Result")
 MAX_DEFAULT_JOBS = 8
 # Work that ends sooner than this would be over before a worker had started.
 WORTH_WORKERS_SECONDS = 0.2
-_TASKS_IN_HAND = 2  # for each worker, so that none waits for its next
+_TASKS_IN_HAND = 3  # for each worker, so that none waits for its next
 _RESULTS_WAITING = 8  # for each worker, behind a slow task or a slow consumer
 _HUGE_PAGES = "glibc.malloc.hugetlb=1"
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -45,6 +46,13 @@ def default_jobs() -> int:
 def capacity() -> int:
     """How many tasks `spread` runs at once by default."""
     return (_cluster.get() or (None, default_jobs()))[1]
+
+
+def restart_with_huge_pages() -> None:
+    """Gives a command's own process what workers get. glibc reads the setting only at its start."""
+    if platform.libc_ver()[0] == "glibc" and "GLIBC_TUNABLES" not in os.environ:
+        arguments = [sys.executable, *sys.orig_argv[1:]]
+        os.execve(sys.executable, arguments, os.environ | {"GLIBC_TUNABLES": _HUGE_PAGES})
 
 
 def free_memory() -> int:

@@ -56,8 +56,9 @@ def sketch(body: str, surrogates: Iterable[tuple[int, int]] = ()) -> bytes | Non
     return runs.take(firsts, mode="wrap").tobytes()
 
 
-def family(db: Database, fingerprint: int, own: bytes | None, stored: bool = False) -> int:
-    """The fingerprint that a body shares with its near-copies. It joins families that it links."""
+def family(db: Database, fingerprint: int, own: bytes | None) -> int:
+    """The least fingerprint of a body and its near-copies, so that their order of arrival does not
+    matter. It joins the families that it links."""
     if own is None:
         return fingerprint
     bins, found = memoryview(own).cast("I"), set()
@@ -66,7 +67,7 @@ def family(db: Database, fingerprint: int, own: bytes | None, stored: bool = Fal
             sum(map(operator.eq, bins, memoryview(other).cast("I"))) >= ALIKE * BINS
         ):
             found.add(theirs)
-    first, *others = sorted(found | {fingerprint} if stored else found or {fingerprint})
+    first, *others = sorted(found | {fingerprint})
     for other in others:
         db.conn.execute("UPDATE posts SET fingerprint = ? WHERE fingerprint = ?", [first, other])
     return int(first)

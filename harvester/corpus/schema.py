@@ -111,9 +111,8 @@ def mark_posts(db: Database) -> None:
     for (slot,) in db.execute("SELECT slot FROM posts").fetchall():
         subreddit, month, title, text, family = db.conn.execute(read, [slot]).fetchone()
         lot, sketch = lots.lot(subreddit, month, (title, None), (text, None)), reposts.sketch(text)
-        family = reposts.family(db, family, sketch, stored=True)
+        family = reposts.family(db, family, sketch)
         db.conn.execute(write, [lot, posts.is_update(title, text), sketch, family, slot])
-    db.execute("DROP INDEX posts_by_family")  # Later, families are seldom joined.
     db.execute("""
         CREATE INDEX posts_without_text ON posts (
             gender, birth_year, id, author, fingerprint, words, settled,

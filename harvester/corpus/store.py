@@ -118,7 +118,7 @@ def replace_post(db: Database, post: StoredPost) -> None:
     update = f"UPDATE posts SET {', '.join(f'{c} = ?' for c in columns)} WHERE id = ?"
     with transaction(db):
         (family,) = db.execute("SELECT fingerprint FROM posts WHERE id = ?", [post.id]).fetchone()
-        family = reposts.family(db, family, post.sketch, stored=True)
+        family = reposts.family(db, family, post.sketch)
         db.execute(update, (*_row(post, family), post.id))
 
 

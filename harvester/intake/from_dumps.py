@@ -41,6 +41,10 @@ _SPARSE = 0.05
 _READER_MEMORY = 500 * 2**20  # beside the window: models, and a portion
 _STRETCHES_AHEAD = 32
 _MOST_MESSAGES = 10
+# A power cut may cost the last portions, but then also the mark that their dump is finished.
+_BULK_WRITING = """
+    PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 20000; PRAGMA cache_size = -32000
+"""
 
 
 class DumpHarvest(ExitStack):
@@ -82,6 +86,7 @@ class DumpHarvest(ExitStack):
     def run(self, intake: Intake) -> None:
         """A damaged dump is left in the intake's failures, and the others are still read."""
         unread = self._unread(intake)
+        intake.db.conn.executescript(_BULK_WRITING)
         with progress("reading", sum(dump.size for dump in unread) or None) as advance:
             for readers, dumps in self._plan(unread):
                 read = partial(self._side_by_side, readers) if readers else self._in_turn
