@@ -10,9 +10,10 @@ from adapt.annotation.batches import queue_batch
 from adapt.annotation.gold import open_gold
 from adapt.annotation.importing import Imported, import_documents
 from adapt.annotation.plan import Plan
-from adapt.annotation.questions import CANNOT_TELL, Question
+from adapt.annotation.questions import CANNOT_TELL, Purpose, Question
 from adapt.audit.results import Audit
 from adapt.audit.run import audit
+from adapt.comparison.answers import MOST_QUESTIONS
 from adapt.corpora.layout import lay_out
 from adapt.corpora.plain import tagged_line, tagged_words
 from adapt.models import default_model
@@ -71,19 +72,21 @@ def run_demo(folder: Path) -> Demo:
     Registry(workspace).choose_base(BASE)
     # One process: on so few posts, starting others would take longer than the work.
     retrained = retrain(workspace, jobs=1, notice=NOTICE)
-    log("3/5 Answering its questions in your place, and deciding")
-    if answered := _answer(workspace, labelled):
+    log("3/5 Answering its questions, if it has any, in your place, and deciding")
+    if answered := _answer(workspace, labelled, "retrain"):
         retrained = retrain(workspace, jobs=1, notice=NOTICE)
-    log("4/5 Auditing base-tagger on the invented gold")
-    gold = import_documents(workspace, labelled, ["tagger", "splitter"])
+    log("4/5 Auditing base-tagger, by questions that are answered in the same way")
+    audit(workspace, model=BASE, ask=MOST_QUESTIONS, notice=NOTICE)
+    answered += _answer(workspace, labelled, "audit")
     audited = audit(workspace, model=BASE, notice=NOTICE)
-    log("5/5 Drawing some questions and sentences for you to try")
+    log("5/5 Importing the labels as gold, and drawing some work for you to try")
+    gold = import_documents(workspace, labelled, ["tagger", "splitter"])
     audit(workspace, model=default_model("tagger"), ask=QUESTIONS_TO_TRY, notice=NOTICE)
     queue_batch(workspace, frozen_groups(workspace), _TO_TRY)
     return Demo(workspace.path, shards, harvested, exported, answered, retrained, gold, audited)
 
 
-def _answer(workspace: Workspace, labelled: Sequence[Document]) -> int:
+def _answer(workspace: Workspace, labelled: Sequence[Document], purpose: Purpose) -> int:
     """From the labels, which cover only the opening of most posts: past it, "cannot tell"."""
     sentences = {document.id: document.sentences for document in labelled}
 
@@ -94,8 +97,8 @@ def _answer(workspace: Workspace, labelled: Sequence[Document]) -> int:
         return tags[match.tokens[question.position]] if match else CANNOT_TELL
 
     with open_gold(workspace) as db:
-        rounds = questions.open_rounds(db, "retrain")
-        asked = [each for r in rounds for each in questions.questions_of(db, r.id)]
+        latest = questions.open_rounds(db, purpose)[-1:]
+        asked = [each for r in latest for each in questions.questions_of(db, r.id)]
         questions.answer(db, {each.item.id: answer(each.question) for each in asked})
     return len(asked)
 

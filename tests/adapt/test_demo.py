@@ -12,8 +12,8 @@ def test_the_demo_does_the_whole_job_and_says_that_it_is_invented(harvest, tmp_p
     assert demo["exported"]["posts"] > 80
     assert (demo["gold"]["unfit"], harvested["notes"]) == (0, [])
     [inquiry], retrained = demo["retrained"]["questions"], demo["retrained"]
-    assert inquiry["asked"] == demo["answered"] > 10 and not inquiry["waiting"]
-    assert retrained["findings"][0]["groups"] == ["all"]
+    assert demo["answered"] == inquiry["asked"] + 300 and not inquiry["waiting"]
+    assert demo["audited"]["basis"] == "answers" and demo["audited"]["scores"][0]["labels"] > 100
     assert [row["group"] for row in demo["audited"]["scores"]][1:3] == ["female", "male"]
     assert "invented" in Path(retrained["report"]).read_text()
     assert "invented" in Path(demo["audited"]["report"]).read_text()
