@@ -13,7 +13,16 @@ from scipy import special
 from adapt.annotation.questions import BOUNDARY, NO_BOUNDARY, Counted, Question
 from adapt.audit.evidence import AUDITED
 from adapt.audit.gaps import Members
-from adapt.comparison.answers import CUTS, DOUBT, FALSE_CUTS, Drawn, by_doubt, pick, word_questions
+from adapt.comparison.answers import (
+    CUTS,
+    DOUBT,
+    FALSE_CUTS,
+    Drawn,
+    by_doubt,
+    likeliest,
+    pick,
+    word_questions,
+)
 from adapt.comparison.controls import EVERYONE, opposed
 from adapt.models import default_model, load_model
 from adapt.models.small.tagger import SmallTagger
@@ -22,7 +31,6 @@ from adapt.text.documents import Document, Task, sentences_of
 from harvester.groups import Groups
 
 DIFFERS = "differs"  # in a document: the items on which the tool and the reference differ
-CHOICES = 3
 POWER = 0.8
 # The chance that a splitter is wrong: where the default one differs, at another likely place for
 # a boundary, and between any other two words.
@@ -39,7 +47,7 @@ class Doubts(NamedTuple):
     said: NDArray
     differs: NDArray  # from the reference
     doubt: NDArray
-    choices: Sequence[Sequence[str]] = ()  # for words
+    choices: Sequence[NDArray] = ()  # for words
     ends: Sequence[int] = ()  # for gaps: the offset of each
 
     def by_document(self, values: NDArray) -> list[NDArray]:
@@ -59,8 +67,8 @@ def _about_words(predicted: Sequence[Document], reference: str) -> Doubts:
     sentences = [sentence.words for sentence in sentences_of(predicted)]
     said = _tags(predicted)
     names, chances = cast(SmallTagger, load_model(default_model("tagger"))).probabilities(sentences)
-    ranked = np.array(names, object)[np.argsort(-chances)[:, :CHOICES]]
-    theirs = ranked[:, 0]
+    ranked = likeliest(names, chances)
+    theirs = ranked[0]
     if reference != default_model("tagger"):
         theirs = _tags(load_model(reference).annotate(predicted))
     number = {name: n for n, name in enumerate(names)}
@@ -68,7 +76,7 @@ def _about_words(predicted: Sequence[Document], reference: str) -> Doubts:
     right = np.where(given < 0, 0, chances[np.arange(len(said)), given])
     sizes = [sum(len(sentence.words) for sentence in d.sentences) for d in predicted]
     doubt = np.clip(1 - right.astype(float), 0, 1)
-    return Doubts(predicted, sizes, said, said != theirs, doubt, list(ranked.T))
+    return Doubts(predicted, sizes, said, said != theirs, doubt, ranked)
 
 
 def _tags(documents: Sequence[Document]) -> NDArray:

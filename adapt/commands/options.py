@@ -1,12 +1,12 @@
 """Options that several of these commands share, and what they name."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import typer
 
 from adapt.models import default_model, load_model
-from adapt.models.base import Model
+from adapt.models.base import Model, Splitter
 from adapt.text.documents import Task
 from harvester.errors import InputError
 from harvester.workspace import Workspace
@@ -69,3 +69,10 @@ def choose_model(task: Task, model: str | Path | None, group: str | None, worksp
     # A mistyped workspace must not pass for one with no models.
     Workspace(workspace).open().close()
     return Registry(Workspace(workspace)).serving(task, group).model
+
+
+def choose_splitter(splitter: str | None, group: str | None, workspace: Path) -> Splitter:
+    """Beside a tagger or a parser, where `--group` may be meant for that alone."""
+    return cast(
+        Splitter, choose_model("splitter", splitter, None if splitter else group, workspace)
+    )

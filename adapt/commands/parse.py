@@ -6,8 +6,8 @@ from typing import Annotated, cast
 
 import typer
 
-from adapt.commands.options import SplitterOption, choose_model
-from adapt.models.base import Parser, Splitter
+from adapt.commands.options import SplitterOption, choose_model, choose_splitter
+from adapt.models.base import Parser
 from harvester.common.console import DEFAULT_WORKSPACE, WorkspaceOption, log
 from harvester.errors import InputError
 
@@ -48,9 +48,9 @@ def parse(
             "`harvest train parser TREEBANK --out MODEL` and name it with --model"
         )
     parser = cast(Parser, choose_model("parser", model, group, workspace))
-    cutter = choose_model("splitter", splitter, None if splitter else group, workspace)
+    chosen = choose_splitter(splitter, group, workspace)
     sentences = flat = 0
-    for trees in streaming.parse_file(file, parser, cast(Splitter, cutter)):
+    for trees in streaming.parse_file(file, parser, chosen):
         sys.stdout.buffer.write("\n".join([*trees, ""]).encode())
         sys.stdout.buffer.flush()
         sentences += len(trees)

@@ -6,9 +6,9 @@ from typing import Annotated, cast
 
 import typer
 
-from adapt.commands.options import JobsOption, SplitterOption, choose_model
+from adapt.commands.options import JobsOption, SplitterOption, choose_model, choose_splitter
 from adapt.models import splitter_beside
-from adapt.models.base import Splitter, Tagger
+from adapt.models.base import Tagger
 from harvester.common.console import DEFAULT_WORKSPACE, WorkspaceOption
 
 app = typer.Typer()
@@ -46,8 +46,7 @@ def tag(
 
     streaming.start_numba_quickly()
     tagger = cast(Tagger, choose_model("tagger", model, group, workspace))
-    splitter = splitter or splitter_beside(model)
-    chosen = choose_model("splitter", splitter, None if splitter else group, workspace)
-    for piece in streaming.tag_file(file, tagger, cast(Splitter, chosen), jobs):
+    chosen = choose_splitter(splitter or splitter_beside(model), group, workspace)
+    for piece in streaming.tag_file(file, tagger, chosen, jobs):
         sys.stdout.buffer.write(piece)
     sys.stdout.buffer.flush()

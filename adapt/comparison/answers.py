@@ -32,6 +32,7 @@ from harvester.groups import Groups
 
 MOST_QUESTIONS = 300
 POPULATION_WORDS = 150_000
+CHOICES = 3
 CUTS, FALSE_CUTS = "cuts", "false cuts"  # a splitter's in a document, and the doubt over those
 DOUBT = "doubt"  # the chance that a tag or a cut is wrong, and its sum over a document
 EVEN_SHARE = 0.15  # of questions by doubt, or misplaced confidence would go unseen
@@ -91,12 +92,17 @@ def by_doubt(doubt: NDArray) -> NDArray:
     return EVEN_SHARE + (1 - EVEN_SHARE) * spread / (spread.mean() or 1)
 
 
+def likeliest(names: Sequence[str], chances: NDArray) -> list[NDArray]:
+    """Each word's best tag, then each one's second, and so on. A lone choice would anchor."""
+    return list(np.array(names, object)[np.argsort(-chances)[:, :CHOICES].T])
+
+
 def word_questions(
     documents: Sequence[Document],
     said: Said,
     chances: Mapping[int, float],
     *,
-    also: Sequence[Sequence[str]] = (),
+    also: Sequence[NDArray] = (),
     doubt: NDArray | None = None,
 ) -> Drawn:
     """Questions on the words that `pick` chose. `also` gives further choices, such as runners-up.

@@ -109,5 +109,5 @@ def _facts(corpus: Corpus, task: Task) -> dict[str, object]:
         "training_sentences": count_sentences(corpus.train),
         "test_sentences": count_sentences(corpus.test),
         "test_authors": len({document.writer for document in corpus.test}),
-        "young_from": next((b.first for b in corpus.groups.bands if b.name == "young"), None),
+        "young_from": corpus.groups.young_from,
     }

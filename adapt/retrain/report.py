@@ -117,7 +117,7 @@ def write_report(
     sections = [_section(task) for task in result.tasks]
     if result.unknown_words:
         sections.append(Section("text", "how unfamiliar it is", [unknown_table(result)], []))
-    young = {"young from": next((b.first for b in groups.bands if b.name == "young"), None)}
+    young = {"young from": groups.young_from}
     page = report_page(
         "retrain.html",
         sections,

@@ -9,7 +9,14 @@ import numpy as np
 from adapt.annotation import questions
 from adapt.annotation.gold import open_gold
 from adapt.annotation.questions import Asked, pending
-from adapt.comparison.answers import POPULATION_WORDS, Drawn, Inquiry, waiting, word_questions
+from adapt.comparison.answers import (
+    POPULATION_WORDS,
+    Drawn,
+    Inquiry,
+    likeliest,
+    waiting,
+    word_questions,
+)
 from adapt.comparison.controls import EVERYONE
 from adapt.models import default_model, load_model
 from adapt.models.base import Model
@@ -22,7 +29,6 @@ from harvester.errors import InputError
 
 # Every word is doubted this much: a tagger is sure of itself where only the convention differs.
 LEAST_DOUBT = 0.02
-CHOICES = 3
 
 
 def doubtful_words(tagger: GreedyTagger, text: Sequence[Document], count: int, seed: int) -> Drawn:
@@ -41,14 +47,9 @@ def doubtful_words(tagger: GreedyTagger, text: Sequence[Document], count: int, s
     for places in alike.values():
         priority[places] = np.sqrt(doubt[places].sum()) / np.arange(1, len(places) + 1)
     chosen = dict.fromkeys(np.argsort(-priority)[:count].tolist(), 1.0)
-    return word_questions(text, {"tagger": tags}, chosen, also=_runners_up(sentences))
-
-
-def _runners_up(sentences: Sequence[Sequence[str]]) -> list:
-    """A lone choice would anchor the answer."""
     adviser = cast(SmallTagger, load_model(default_model("tagger")))
-    names, chances = adviser.probabilities(sentences)
-    return list(np.array(names, object)[np.argsort(-chances)[:, :CHOICES].T])
+    choices = likeliest(*adviser.probabilities(sentences))
+    return word_questions(text, {"tagger": tags}, chosen, also=choices)
 
 
 def ask(text: HarvestedText, start: Callable[[], Model], count: int) -> list[Inquiry]:
