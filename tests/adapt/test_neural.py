@@ -6,9 +6,10 @@ import shutil
 import numpy as np
 import pytest
 
-from adapt.models import load_model
+from adapt.models import KINDS, load_model, model_class
 from adapt.text.documents import Document, Sentence
 from harvester.errors import InputError
+from tests.adapt.annotation.invented import corpus
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -118,6 +119,18 @@ def test_other_encoders_are_shortened_and_still_load(architecture, embeddings, t
     tagger.save(saved)
     assert tagger.network.encoder.config.num_hidden_layers == 5
     np.testing.assert_equal(load_model(saved).state()[1], tagger.state()[1])
+
+
+def test_it_teaches_in_a_retraining_run(tagger, harvest, tmp_path):
+    tagger.save(tmp_path / "teacher")
+    place = ["--workspace", corpus(tmp_path / "w", 12).path, "--teacher", tmp_path / "teacher"]
+    [task, _] = harvest("retrain", "--by", "gender", "--jobs", 1, "--json", *place).json["tasks"]
+    assert task["decisions"][0]["candidate"] == "pooled, distilled"
+
+
+def test_a_model_of_any_kind_can_be_part_of_a_trials_key():
+    classes = [model_class(task, kind) for task in KINDS for kind in KINDS[task]]
+    assert [each for each in classes if each.__hash__ is not object.__hash__] == []
 
 
 def test_wrong_settings_are_named(embeddings, tmp_path):

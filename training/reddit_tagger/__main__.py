@@ -64,20 +64,18 @@ def main(
     posts: list[Path],
     work: Annotated[Path, typer.Option()],
     out: Path = SHIPPED["reddit-tagger"],
-    sentences: int = 40_000,
-    epochs: int = 3,
+    epochs: int = 16,
     seed: int = 0,
 ) -> None:
     documents = read_corpus(treebank)
     gold = list(sentences_of(documents))
     tags = sorted({tag for sentence in gold for tag in sentence.tags})
     if not (work / "teacher").exists():
-        NeuralTagger.train(documents, epochs=2).save(work / "teacher")
+        NeuralTagger.train(documents).save(work / "teacher")
     if not (text := work / "sentences.json").exists():
         with atomic_file(text) as draft:
             draft.write_bytes(msgspec.json.encode(read_sentences(posts)))
     chosen, held_out = msgspec.json.decode(text.read_bytes(), type=tuple[Sentences, Sentences])
-    chosen = chosen[:sentences]
     chunks = [chosen[first : first + CHUNK] for first in range(0, len(chosen), CHUNK)]
     taught = np.concatenate([labels(c, work) for c in ([s.words for s in gold], *chunks)])
 

@@ -1,11 +1,10 @@
-"""The sentences of public posts, anonymised, and those that a teacher should read first."""
+"""The sentences of public posts, anonymised, for a teacher to label."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from zlib import crc32
 
 import msgspec
-import numpy as np
 
 from adapt.models import load_model
 from adapt.text.tokenizer import words
@@ -26,7 +25,7 @@ class _Submission(msgspec.Struct):
 
 
 def read_sentences(dumps: Sequence[Path]) -> tuple[Sentences, Sentences]:
-    """Distinct sentences to learn from, the most doubtful first, and those of held-out posts."""
+    """Distinct sentences to learn from, and those of held-out posts."""
     posts = [
         Passage(
             [clean_title(post.title), clean_body(post.selftext)], b"%d" % n, [post.author or ""]
@@ -48,7 +47,4 @@ def read_sentences(dumps: Sequence[Path]) -> tuple[Sentences, Sentences]:
                 held_out += sentences
     for sentence in held_out:
         taught.pop(sentence, None)
-    sentences = list(taught)
-    margins = load_model("base-tagger").margins(sentences)
-    doubt = [sum(1 - m for m in row if m < 1) / (len(row) + 3) for row in margins]
-    return [sentences[n] for n in np.argsort(np.negative(doubt), kind="stable")], held_out
+    return list(taught), held_out

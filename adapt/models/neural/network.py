@@ -7,10 +7,11 @@ from torch import Tensor, nn
 
 from adapt.models.neural.batches import PieceBatch, Window, by_length, padded
 from adapt.models.neural.crf import Crf
+from harvester.errors import InputError
 
 HIDDEN = 256
 DROPOUT = 0.2
-PREDICTION_PIECES = 1024
+CPU_PIECES, GPU_PIECES = 1024, 16384  # that are tagged together
 
 Advance = Callable[[float], None]
 
@@ -62,7 +63,7 @@ class BilstmCrf(nn.Module):
     ) -> Tensor:
         self.eval()
         found = blank.new_zeros(sum(len(w.edges) for w in windows), *blank.shape).to(self.device)
-        for group in by_length(windows, PREDICTION_PIECES):
+        for group in by_length(windows, CPU_PIECES if self.device.type == "cpu" else GPU_PIECES):
             batch = padded(group, self.device)
             real = batch.real_words
             found[batch.words[real]] = decide(self(batch), real)[real]
@@ -75,3 +76,13 @@ def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def choose_device(name: str | None = None) -> torch.device:
+    """The named device, or else a GPU if there is one."""
+    try:
+        return torch.zeros(
+            1, device=name or ("cuda" if torch.cuda.is_available() else "cpu")
+        ).device
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f"torch cannot use the device {name!r}; choose cpu, or a GPU") from error

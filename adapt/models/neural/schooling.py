@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from adapt.models.base import Words
 from adapt.models.neural.muon import Muon
-from adapt.models.neural.network import has_bfloat16
+from adapt.models.neural.network import choose_device, has_bfloat16
 from adapt.models.neural.student import DROPOUT, Student
 from adapt.models.neural.tagger import DEFAULT_EMBEDDINGS, pretrained
 from adapt.models.small.calibration import fit_temperature
@@ -28,7 +28,8 @@ os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16384")
 os.environ.setdefault("LRU_CACHE_CAPACITY", "16384")
 
 DEFAULT_EPOCHS = 12
-GROUP, GROUPS_A_STEP = 1024, 3  # tokens of one length; several lengths make a steadier step
+GROUPS_A_STEP = 3  # each holds sentences of one length; several lengths make a steadier step
+GROUPS_AN_EPOCH, SMALLEST_GROUP = 1500, 1024  # the second in tokens
 SOFTENING = 2.0
 GOLD_TURNS = 2  # in each epoch, where there are posts too
 CARELESS = 0.08  # the share of sentences shown in lower case and without apostrophes
@@ -50,12 +51,14 @@ def train_network(
     *,
     embeddings: str | None = None,
     epochs: int | None = None,
+    device: str | None = None,
     seed: int = 0,
 ) -> SmallNetwork:
     """`held_out` is scored after each epoch, and calibrates the probabilities at the end."""
     reader, vectors = _pieces(embeddings or DEFAULT_EMBEDDINGS)
     torch.manual_seed(seed)
-    school = _School(Student(vectors, len(lessons.tags)), reader, lessons, held_out, seed)
+    student = Student(vectors, len(lessons.tags)).to(choose_device(device))
+    school = _School(student, reader, lessons, held_out, seed)
     school.fit(epochs or DEFAULT_EPOCHS)
     return school.graduate()
 
@@ -85,19 +88,21 @@ class _School:
         seed: int,
     ) -> None:
         self.student, self.reader, self.lessons = student, reader, lessons
-        self.random = np.random.default_rng(seed)
+        self.random, self.device = np.random.default_rng(seed), next(student.parameters()).device
+        self.taught = None if lessons.taught is None else self._tensor(lessons.taught)
         held_out = [s for s in held_out if set(s.tags) <= set(lessons.tags)]
         sentences = [*(s.words for s in lessons.gold), *lessons.posts]
         batch = TypedSentences.of([*sentences, *(s.words for s in held_out)])
         careless = [plain_apostrophes(w).lower().replace("'", "") or w for w in batch.types]
         read = reader.read([*batch.types, *careless])
-        self.types = {name: torch.from_numpy(rows) for name, rows in read.items()}
+        self.types = {name: self._tensor(rows) for name, rows in read.items()}
         self.tokens, self.first_careless = batch.tokens.astype(np.int64), len(batch.types)
 
         spans = np.column_stack([batch.bounds[:-1], np.diff(batch.bounds)])
         again = [spans[: len(lessons.gold)]] * (GOLD_TURNS - 1 if lessons.posts else 0)
         self.spans = np.concatenate([spans[: len(sentences)], *again])
-        self.held_out = list(equal_lengths(spans[len(sentences) :], GROUP))
+        self.group = max(int(self.spans[:, 1].sum()) // GROUPS_AN_EPOCH, SMALLEST_GROUP)
+        self.held_out = list(equal_lengths(spans[len(sentences) :], self.group))
         number = {tag: n for n, tag in enumerate(lessons.tags)}
         self.gold = np.full(len(self.tokens), NO_GOLD)
         for start, part in ((0, lessons.gold), (batch.bounds[len(sentences)], held_out)):
@@ -114,13 +119,13 @@ class _School:
                     elapsed = (epoch + (first + 0.5) / len(groups)) / epochs
                     share = min(elapsed / WARM_UP, (1 - elapsed) / (1 - WARM_UP))
                     loss = self._loss(groups[first : first + GROUPS_A_STEP])
-                    (loss / (GROUP * GROUPS_A_STEP)).backward()
+                    (loss / (self.group * GROUPS_A_STEP)).backward()
                     nn.utils.clip_grad_norm_(dense, 1.0)
                     for optimiser in optimisers:
                         optimiser.param_groups[0]["lr"] = share * optimiser.defaults["lr"]
                         optimiser.step()
                         optimiser.zero_grad()
-                    total += loss.item()
+                    total += loss.detach()
                     advance(GROUPS_A_STEP)
             report = f"epoch {epoch + 1} of {epochs}: loss {total / self.spans[:, 1].sum():.4f}"
             if self.held_out:
@@ -135,11 +140,15 @@ class _School:
             for weights in self.student.context[-1].parameters():
                 weights /= temperature
         samples = [torch.from_numpy(self.tokens[group]) for group in self._groups()[:50]]
-        words, context = self.student.export(self.types, samples)
+        types = {name: rows.cpu() for name, rows in self.types.items()}
+        words, context = self.student.cpu().export(types, samples)
         return SmallNetwork(self.reader, words, context, len(self.lessons.tags))
 
+    def _tensor(self, array: NDArray) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
     def _groups(self) -> list[NDArray]:
-        groups = list(equal_lengths(self.random.permutation(self.spans), GROUP))
+        groups = list(equal_lengths(self.random.permutation(self.spans), self.group))
         return [groups[n] for n in self.random.permutation(len(groups))]
 
     def _scores(self, groups: Sequence[NDArray]) -> Tensor:
@@ -150,8 +159,10 @@ class _School:
             self.tokens[group] + self.first_careless * (self.random.random(group.shape[1]) < chance)
             for group in groups
         ]
-        distinct, places = torch.from_numpy(_flat(shown)).unique(return_inverse=True)
-        with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(distinct.device)):
+        distinct, places = self._tensor(_flat(shown)).unique(return_inverse=True)
+        # A GPU spends its time on starting these small products, and would only add conversions.
+        halved = self.device.type == "cpu" and has_bfloat16(self.device)
+        with torch.autocast("cpu", torch.bfloat16, enabled=halved):
             types = student.words(**{name: rows[distinct] for name, rows in self.types.items()})
             tokens = functional.embedding(places, types)
             tokens = functional.dropout(tokens, DROPOUT, student.training)
@@ -161,18 +172,18 @@ class _School:
 
     def _loss(self, groups: Sequence[NDArray]) -> Tensor:
         scores, places = self._scores(groups), _flat(groups)
-        gold = torch.from_numpy(self.gold[places])
+        gold = self._tensor(self.gold[places])
         loss = functional.cross_entropy(scores, gold, ignore_index=NO_GOLD, reduction="sum")
-        if self.lessons.taught is None:
+        if self.taught is None:
             return loss
-        taught = (torch.from_numpy(self.lessons.taught[places]).float() / SOFTENING).softmax(1)
+        taught = (self.taught[self._tensor(places)].float() / SOFTENING).softmax(1)
         soft = functional.cross_entropy(scores / SOFTENING, taught, reduction="sum")
         return loss + SOFTENING * soft
 
     @torch.no_grad()
     def _examine(self) -> tuple[NDArray, NDArray]:
         self.student.eval()
-        return self._scores(self.held_out).numpy(), self.gold[_flat(self.held_out)]
+        return self._scores(self.held_out).numpy(force=True), self.gold[_flat(self.held_out)]
 
 
 def _optimisers(student: Student) -> tuple[list[torch.optim.Optimizer], list[Tensor]]:

@@ -11,10 +11,10 @@ from adapt.models.graph import Graph
 from adapt.models.neural.export import ByteTable, WindowLinear, export_graph, with_integer_layers
 from adapt.models.small.reading import PIECES, SPELLING_ROWS
 
-WIDTH = 128
+WIDTH = 96
 PIECE_WIDTH, SPELLING_WIDTH = 128, 96
-WORD_HIDDEN, CONVOLUTION_HIDDEN, RECURRENT_HIDDEN = 384, 256, 64
-DROPOUT = 0.1
+WORD_HIDDEN, CONVOLUTION_HIDDEN, RECURRENT_HIDDEN = 768, 192, 48
+DROPOUT = 0.15
 
 
 class PieceTable(nn.Module):
@@ -25,7 +25,7 @@ class PieceTable(nn.Module):
 
     def __init__(self, pretrained: Tensor) -> None:
         super().__init__()
-        self.pretrained = pretrained
+        self.register_buffer("pretrained", pretrained, persistent=False)
         self.projection = nn.Linear(pretrained.shape[1], PIECE_WIDTH)
         self.own = nn.Embedding(len(pretrained), PIECE_WIDTH, sparse=True)
         nn.init.zeros_(self.own.weight)

@@ -15,7 +15,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from adapt.models.base import Tagger, Words, by_sentence
 from adapt.models.neural.batches import WordPieces
-from adapt.models.neural.network import BilstmCrf
+from adapt.models.neural.network import BilstmCrf, choose_device
 from adapt.models.neural.training import TaggedWindows, Trainer
 from adapt.text.documents import Document, fingerprint, sentences_of
 from classifier.model_folder import Arrays
@@ -27,7 +27,7 @@ DEFAULT_EPOCHS = 4
 LONGEST_WINDOW = 256
 
 
-@dataclass
+@dataclass(eq=False)
 class NeuralTagger(Tagger):
     kind = "bilstm-crf"
     container = "safetensors"
@@ -56,7 +56,7 @@ class NeuralTagger(Tagger):
         sentences = [sentence for sentence in sentences_of(documents) if sentence.tags]
         if not sentences:
             raise InputError("there are no tagged sentences to train on; name a tagged corpus")
-        place = _device(device)
+        place = choose_device(device)
         torch.manual_seed(seed)
         encoder, pieces = pretrained(embeddings)
         tags = sorted({tag for sentence in sentences for tag in sentence.tags})
@@ -119,7 +119,7 @@ class NeuralTagger(Tagger):
         network = BilstmCrf(encoder, len(settings["tags"]))
         network.load_state_dict({name: torch.from_numpy(w) for name, w in weights.items()})
         pieces = WordPieces(tokenizer, *settings["window"])
-        return cls(network.to(_device(None)), pieces, settings["tags"], vocabulary)
+        return cls(network.to(choose_device()), pieces, settings["tags"], vocabulary)
 
 
 def pretrained(embeddings: str) -> tuple[torch.nn.Module, WordPieces]:
@@ -152,13 +152,3 @@ def pretrained(embeddings: str) -> tuple[torch.nn.Module, WordPieces]:
     return encoder, WordPieces(
         tokenizer.backend_tokenizer, tokenizer.cls_token_id, tokenizer.sep_token_id, longest
     )
-
-
-def _device(name: str | None) -> torch.device:
-    """The named device, or else a GPU if there is one."""
-    try:
-        return torch.zeros(
-            1, device=name or ("cuda" if torch.cuda.is_available() else "cpu")
-        ).device
-    except (RuntimeError, AssertionError) as error:
-        raise InputError(f"torch cannot use the device {name!r}; choose cpu, or a GPU") from error

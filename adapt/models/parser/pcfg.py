@@ -27,7 +27,7 @@ FINE_THRESHOLD = 1e-3  # an item less likely than this gets no outside pass
 BRACKET_COST = 0.35  # a bracket is given if it is at least this likely
 
 
-@dataclass
+@dataclass(eq=False)
 class PcfgParser(Parser):
     kind = "pcfg"
 

@@ -18,7 +18,7 @@ REMEMBERED_TYPES = 50_000
 LONGEST_REMEMBERED = 40  # characters
 
 
-@dataclass
+@dataclass(eq=False)
 class SmallNetwork:
     """Threads may share one, and so may all the taggers adapted from it."""
 

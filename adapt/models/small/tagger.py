@@ -53,6 +53,7 @@ class SmallTagger(GreedyTagger):
         seed: int = 0,
         embeddings: str | None = None,
         epochs: int | None = None,
+        device: str | None = None,
     ) -> Self:
         """Needs the extra `neural`. A twentieth of the sentences is kept back to calibrate it."""
         from adapt.models.neural.schooling import Lessons, train_network
@@ -62,9 +63,8 @@ class SmallTagger(GreedyTagger):
         order = np.random.default_rng(seed).permutation(len(sentences))
         held_out, rest = ([sentences[n] for n in part] for part in (order[:last], order[last:]))
         tags = sorted({tag for sentence in sentences for tag in sentence.tags})
-        network = train_network(
-            Lessons(tags, rest), held_out, embeddings=embeddings, epochs=epochs, seed=seed
-        )
+        settings: dict[str, Any] = {"embeddings": embeddings, "epochs": epochs, "device": device}
+        network = train_network(Lessons(tags, rest), held_out, seed=seed, **settings)
         return cls.of(network, tags, documents)
 
     @classmethod
