@@ -5,7 +5,8 @@ from importlib import import_module
 import typer
 
 from harvester.commands.collect import collect_command
-from harvester.common.console import PlainErrors, own_process
+from harvester.common.console import PlainErrors
+from harvester.common.process import own_process
 
 # The panels of `--help`, in the order of a study.
 COMMANDS = {

@@ -41,7 +41,6 @@ def split(
     """
     from adapt.pipeline import streaming
 
-    streaming.start_numba_quickly()
     splitter = cast(Splitter, choose_model("splitter", model, group, workspace))
     for piece in streaming.split_file(file, splitter, jobs):
         sys.stdout.buffer.write(piece)

@@ -44,7 +44,6 @@ def tag(
     """
     from adapt.pipeline import streaming
 
-    streaming.start_numba_quickly()
     tagger = cast(Tagger, choose_model("tagger", model, group, workspace))
     chosen = choose_splitter(splitter or splitter_beside(model), group, workspace)
     for piece in streaming.tag_file(file, tagger, chosen, jobs):

@@ -1,9 +1,7 @@
 """Files and folders of any size to sentences, CoNLL-U or trees: in order, on every core."""
 
 import re
-import sys
 from collections.abc import Iterator, Sequence
-from importlib import import_module
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
@@ -25,20 +23,6 @@ from harvester.errors import InputError
 _RETAGGED = "# annotation = predicted tags; not gold"
 _ANNOTATION = re.compile(r"#\s*annotation\s*[=:]", re.IGNORECASE)
 _OF_SENTENCE = re.compile(r"#\s*(?:sent_id|text|newpar)\b")
-
-
-def start_numba_quickly() -> None:
-    """For a command's own process: saves a tenth of a second, an eighth of a short run.
-
-    Numba imports all of SciPy's linear algebra, only to choose how it would compile `correlate`.
-    """
-    probed = "scipy.linalg.cython_blas"
-    if probed not in sys.modules:
-        sys.modules[probed] = None  # type: ignore[assignment]
-        try:
-            import_module("numba.np.arraymath")
-        finally:
-            del sys.modules[probed]
 
 
 def split_file(path: Path, splitter: Splitter, jobs: int | None = None) -> Iterator[bytes]:

@@ -5,6 +5,7 @@ non-space characters (a chunk) is cut without regard to its neighbours, so a chu
 then remembered: running text costs one dictionary look-up a word.
 """
 
+import re
 from functools import cache
 from itertools import chain
 
@@ -71,8 +72,8 @@ _TOKEN = rf"""
 """
 # What keyboards give for an apostrophe: between letters, these are cut as one would be.
 _LIKE_APOSTROPHE = regex.compile(r"(?<=\w)[`´‘ʼ′＇](?=\p{L})")
-_WORD_AND_MARKS = regex.compile(
-    r"""([("“]?) (?P<word>[A-Za-z]+) (?P<closing>[.,!?]?) ([)"”]?)""", regex.VERBOSE
+_WORD_AND_MARKS = re.compile(
+    r"""([("“]?) (?P<word>[A-Za-z]+) (?P<closing>[.,!?]?) ([)"”]?)""", re.VERBOSE
 ).fullmatch
 _TAKE_A_STOP = {*_ABBREVIATIONS.split(), "www"}
 _CUTS = {word.replace("|", ""): [*map(len, word.split("|"))] for word in _FUSED.split()}
@@ -110,7 +111,8 @@ def _obvious(chunk: str) -> list[str]:
 
 def _matched(chunk: str) -> list[str]:
     plain = chunk if chunk.isascii() and "`" not in chunk else _LIKE_APOSTROPHE.sub("'", chunk)
-    return [chunk[slice(*found.span())] for found in _token().finditer(plain)]
+    # By default it would give up the interpreter for each token, and then wait to get it back.
+    return [chunk[slice(*found.span())] for found in _token().finditer(plain, concurrent=False)]
 
 
 class _Memory(dict[str, tuple[str, ...]]):

@@ -9,7 +9,6 @@ import typer
 
 from harvester.common.console import (
     DEFAULT_WORKSPACE,
-    IN_OWN_PROCESS,
     ClusterOption,
     JsonOption,
     VersionOption,
@@ -19,13 +18,10 @@ from harvester.common.console import (
     print_json,
     print_table,
 )
-from harvester.common.workers import restart_with_huge_pages
 from harvester.corpus.derived import stale_warning
 
 if TYPE_CHECKING:
     from harvester.collect import HarvestResult
-
-_LARGE = 100 * 2**20  # bytes of a dump, from which filling its window outweighs a second start
 
 
 def collect_command(
@@ -103,8 +99,6 @@ def collect_command(
 
     selection = Selection.of(subreddit or [], after, before)
     dumps, columns = tuple(dump or ()), parse_columns(column or ())
-    if IN_OWN_PROCESS.get() and any(d.is_file() and d.stat().st_size > _LARGE for d in dumps):
-        restart_with_huge_pages()
     request = Request(
         selection, dumps, source, api_url, reread, author_model, jobs, cluster, columns
     )

@@ -1,14 +1,9 @@
 """What every command shares: common options, tables, JSON output, progress and plain errors."""
 
-import atexit
-import gc
-import io
-import os
 import sqlite3
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,7 +15,6 @@ from classifier.model_folder import BadModel
 from harvester.errors import HarvestError, InputError, TryAgain
 
 DEFAULT_WORKSPACE = Path("harvest-data")
-IN_OWN_PROCESS = ContextVar("in own process", default=False)
 
 
 def _show_version(asked: bool) -> None:
@@ -50,7 +44,6 @@ VersionOption = Annotated[
 ]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 
-_CLOSED_PIPE = 141  # what a shell reports of a program that SIGPIPE ends
 _WRONG_PATH = (
     FileNotFoundError,
     FileExistsError,
@@ -58,31 +51,6 @@ _WRONG_PATH = (
     NotADirectoryError,
     PermissionError,
 )
-
-
-@contextmanager
-def own_process() -> Iterator[None]:
-    """Settings that suit a command's own process, and that no library should force on a caller."""
-    IN_OWN_PROCESS.set(True)
-    # OpenBLAS starts a spinning thread for each core when NumPy loads, and we hardly use it.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and corpora make many lasting objects and few cycles, so collecting is mostly waste.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    # CoNLL-U and JSON are UTF-8 with LF, whatever the system prefers.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
-    try:
-        try:
-            yield
-        finally:
-            sys.stdout.flush()
-    except (BrokenPipeError, SystemExit) as ending:
-        # Typer and rich each turn a closed pipe into status 1, which says that the work failed.
-        if BrokenPipeError not in (type(ending), type(ending.__context__)):
-            raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or else the last flush complains
-        sys.exit(_CLOSED_PIPE)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Spreads work over the processes of this machine, or over a cluster."""
 
 import os
-import platform
 import signal
 import sys
 import threading
@@ -46,13 +45,6 @@ def default_jobs() -> int:
 def capacity() -> int:
     """How many tasks `spread` runs at once by default."""
     return (_cluster.get() or (None, default_jobs()))[1]
-
-
-def restart_with_huge_pages() -> None:
-    """Gives a command's own process what workers get. glibc reads the setting only at its start."""
-    if platform.libc_ver()[0] == "glibc" and "GLIBC_TUNABLES" not in os.environ:
-        arguments = [sys.executable, *sys.orig_argv[1:]]
-        os.execve(sys.executable, arguments, os.environ | {"GLIBC_TUNABLES": _HUGE_PAGES})
 
 
 def free_memory() -> int:
@@ -174,7 +166,7 @@ def on_threads(
     yield from map(work, tasks if jobs == 1 else islice(tasks, 1))
     threads = ThreadPoolExecutor(jobs)
     try:
-        with _Queue(jobs, threads) as queue:
+        with _Queue(jobs, threads) as queue, _short_turns():
             try:
                 for task in tasks:
                     queue.send(work, task)

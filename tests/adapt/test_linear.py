@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from adapt.models.linear import Examples, Linear, Training, stable_hash
+from adapt.models.linear.kernels import MAX_LABELS
+from adapt.models.linear.learner import Weights
 from classifier.model_folder import BadModel
 from harvester.errors import InputError
 
@@ -40,6 +42,20 @@ def test_it_learns_what_the_textbook_perceptron_learns(labels):
     rounding = 4 * model.base.scale
     assert margins == pytest.approx(best - second, abs=rounding)
     assert scores[np.arange(len(gold)), guesses] == pytest.approx(best, abs=rounding)
+
+
+@pytest.mark.parametrize("labels", [2, 8, 9, 64, 65, 200])
+@pytest.mark.parametrize(("columns", "least"), [(1, -128), (57, -128), (256, 127), (700, 120)])
+def test_the_vector_instructions_add_up_as_plain_arrays_do(labels, columns, least):
+    random = np.random.default_rng(labels)
+    cells = random.integers(least, 128, 2**10 + MAX_LABELS).astype(np.int8)
+    features = random.integers(2**32, size=(40, columns), dtype=np.uint32)
+    features[::2] *= random.random((20, columns)) < 0.8
+    starts = (features * np.uint64(0x9E3779B97F4A7C15) >> 32).astype(int) % 2**10
+    rows = cells[starts[..., None] + np.arange(labels)] * (features[..., None] != 0)
+    model = Linear(labels, Weights(cells, 1.0))
+    assert model.scores(Examples(features)).tolist() == rows.sum(1).tolist()
+    assert model.predict(Examples(features))[0].tolist() == rows.sum(1).argmax(1).tolist()
 
 
 def test_hashes_never_change():

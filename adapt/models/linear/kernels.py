@@ -16,17 +16,20 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 MAX_LABELS = 1024  # a table is a power of two of places, and this many cells more
-LANES = 64  # labels are summed this many at a time
+LANES, FEW_LANES = 64, 8  # labels are summed this many at a time
 FAMILIES = 8
+_ROWS = 256  # that are summed together: so many bytes add up within 16 bits
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _PREVIOUS, _BEFORE_PREVIOUS = np.uint64(0x85EBCA6B), np.uint64(0xC2B2AE35)
 _HIGH = np.uint64(32)
 
 
-@intrinsic
-def _sum_rows(typing: Any, sums: Any, table: Any, places: Any, mask: Any, first: Any) -> Any:
-    """`sums[:] = sum(table[(place & mask) + first :][:LANES] for place in places if place)`.
+@intrinsic(prefer_literal=True)
+def _sum_rows(
+    typing: Any, sums: Any, table: Any, places: Any, mask: Any, first: Any, lanes: Any
+) -> Any:
+    """`sums[:lanes] = sum(table[(place & mask) + first :][:lanes] for place in places if place)`.
 
     Spelt out as vector instructions, since Numba would keep the sums in memory, not in registers,
     and take twice as long over the whole of decoding.
@@ -36,9 +39,11 @@ def _sum_rows(typing: Any, sums: Any, table: Any, places: Any, mask: Any, first:
         sums, table, places = (
             context.make_array(signature.args[n])(context, builder, values[n]) for n in range(3)
         )
-        mask, first = values[3:]
-        row = ir.VectorType(context.get_data_type(signature.args[1].dtype), LANES)
-        wide = ir.VectorType(ir.IntType(32), LANES)
+        mask, first = values[3:5]
+        bits = signature.args[1].dtype.bitwidth
+        row, wide, whole = (
+            ir.VectorType(ir.IntType(size), lanes.literal_value) for size in (bits, 2 * bits, 32)
+        )
         total = cgutils.alloca_once_value(builder, wide(None))
         with cgutils.for_range(builder, places.nitems) as loop:
             place = builder.load(builder.gep(places.data, [loop.index]))
@@ -46,9 +51,10 @@ def _sum_rows(typing: Any, sums: Any, table: Any, places: Any, mask: Any, first:
                 start = builder.gep(table.data, [builder.add(builder.and_(place, mask), first)])
                 cells = builder.load(builder.bitcast(start, row.as_pointer()), align=1)
                 builder.store(builder.add(builder.load(total), builder.sext(cells, wide)), total)
-        builder.store(builder.load(total), builder.bitcast(sums.data, wide.as_pointer()), align=4)
+        result = builder.sext(builder.load(total), whole)
+        builder.store(result, builder.bitcast(sums.data, whole.as_pointer()), align=4)
 
-    return types.void(sums, table, places, types.uint64, types.intp), emit
+    return types.void(sums, table, places, types.uint64, types.intp, lanes), emit
 
 
 @njit(inline="always")
@@ -71,11 +77,21 @@ def _start(scores: NDArray, priors: NDArray, example: int) -> None:
 def _add_rows(
     scores: NDArray, table: NDArray, scale: float, places: NDArray, sums: NDArray
 ) -> None:
+    mask = np.uint64(len(table) - MAX_LABELS - 1)
     for first in range(0, len(scores) if len(table) else 0, LANES):
-        mask = np.uint64(len(table) - MAX_LABELS - 1)
-        _sum_rows(sums, table, places, mask, first)  # type: ignore[call-arg]
-        for lane in range(LANES):
-            scores[np.uint64(first + lane)] += np.float32(scale) * np.float32(sums[lane])
+        for row in range(0, len(places), _ROWS):
+            some = places[row : row + _ROWS]
+            if len(scores) == FEW_LANES:
+                _sum_rows(sums, table, some, mask, first, FEW_LANES)  # type: ignore[call-arg]
+            else:
+                _sum_rows(sums, table, some, mask, first, LANES)  # type: ignore[call-arg]
+            for lane in range(min(len(scores), LANES)):
+                scores[np.uint64(first + lane)] += np.float32(scale) * np.float32(sums[lane])
+
+
+@njit(forceinline=True)
+def _room_for(labels: int) -> NDArray:
+    return np.empty(FEW_LANES if labels <= FEW_LANES else -(-labels // LANES) * LANES, np.float32)
 
 
 @njit(forceinline=True)
@@ -106,7 +122,7 @@ def decode(
     `totals` receives every label's score, unless it has no columns.
     """
     places = np.empty(features.shape[1], np.uint64)
-    scores = np.empty((labels + LANES - 1) // LANES * LANES, np.float32)
+    scores = _room_for(labels)
     sums = np.empty(LANES, np.int32)
     base, delta = tables
     for sequence in range(len(bounds) - 1):
@@ -152,7 +168,7 @@ def learn(
     negative teaches nothing, and is only context for the next.
     """
     places = np.empty(features.shape[1], np.uint64)
-    scores = np.empty((labels + LANES - 1) // LANES * LANES, np.float32)
+    scores = _room_for(labels)
     sums = np.empty(LANES, np.int32)
     base, delta = tables
     mask = np.uint64(len(weights) - MAX_LABELS - 1)

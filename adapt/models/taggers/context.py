@@ -2,7 +2,6 @@
 
 from zlib import crc32
 
-import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
@@ -28,7 +27,9 @@ def fill_context(rows: NDArray, bounds: NDArray, lower: int, case: int, likely: 
     first = rows.shape[1] - len(CONTEXT)
     for sentence in range(len(bounds) - 1):
         tokens = rows[bounds[sentence] : bounds[sentence + 1]]
-        small, capitals = np.sum(tokens[:, case] == _LOWER), np.sum(tokens[:, case] == _CAPITALISED)
+        small = capitals = 0
+        for each in tokens[:, case]:
+            small, capitals = small + (each == _LOWER), capitals + (each == _CAPITALISED)
         style = 1 + (capitals > 0) + 2 * (small > 0) + 4 * (capitals > small)
         verb = left = _NOTHING
         quotes = 0

@@ -31,7 +31,7 @@ class WordTemplates:
         self._salts = np.array([stable_hash(template) for template in templates], np.uint32)
         self._history = np.zeros(len(templates), np.uint8)
         self._families = np.zeros(len(templates), np.uint8)
-        self._cells = np.zeros((_MOST_PARTS, len(templates)), np.uint32)
+        self._cells = np.full((_MOST_PARTS, len(templates)), len(attributes), np.uint32)
         for column, template in enumerate(templates):
             cells = []
             for attribute, offset in _PART.findall(template):
@@ -44,7 +44,7 @@ class WordTemplates:
                     )
                 else:
                     row = _REACH + int(offset)
-                    cells.append(1 + row * len(attributes) + attributes.index(attribute))
+                    cells.append(row * (len(attributes) + 1) + attributes.index(attribute))
             self._cells[: len(cells), column] = cells
             for bit, family in enumerate(families):
                 self._families[column] |= bool(re.search(family, template)) << bit
@@ -60,20 +60,22 @@ class WordTemplates:
 def _fill(
     attributes: NDArray, bounds: NDArray, salts: NDArray, cells: NDArray, features: NDArray
 ) -> None:
-    """`cells` index a window: one constant for unused parts, then the rows around the token."""
-    width = attributes.shape[1]
-    window = np.ones(1 + (2 * _REACH + 1) * width, np.uint32)
+    """`cells` index the rows around a token. Each row ends in a constant, for unused parts."""
+    width, longest = attributes.shape[1], np.diff(bounds).max() if len(bounds) > 1 else 0
+    rows = np.empty((longest + 2 * _REACH, width + 1), np.uint32)
+    rows[:, :width], rows[:, width] = _OUTSIDE, 1
+    flat = rows.ravel()
     for sentence in range(len(bounds) - 1):
-        start, end = bounds[sentence], bounds[sentence + 1]
-        for token in range(start, end):
-            for row in range(2 * _REACH + 1):
-                at = token + row - _REACH
-                for attribute in range(width):
-                    value = attributes[np.uint64(at), attribute] if start <= at < end else _OUTSIDE
-                    window[np.uint64(1 + row * width + attribute)] = value
+        start, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
+        for row in range(length + _REACH):
+            for attribute in range(width):
+                value = attributes[np.uint64(start + row), attribute] if row < length else _OUTSIDE
+                rows[np.uint64(_REACH + row), attribute] = value
+        for token in range(length):
+            window = np.uint64(token * (width + 1))
             for column in range(len(salts)):
-                first = window[cells[0, column]]
+                first = flat[window + cells[0, column]]
                 key = np.uint32(salts[column] + first * _MIX[0])
-                key = np.uint32(key + window[cells[1, column]] * _MIX[1])
-                key = np.uint32(key + window[cells[2, column]] * _MIX[2])
-                features[token, column] = key if first else 0
+                key = np.uint32(key + flat[window + cells[1, column]] * _MIX[1])
+                key = np.uint32(key + flat[window + cells[2, column]] * _MIX[2])
+                features[np.uint64(start + token), column] = key if first else 0
