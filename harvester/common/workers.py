@@ -142,10 +142,10 @@ def share(
                 if any(trial.done() for trial in trials) and not queue.is_full():
                     queue.send(work, task)
                 else:
-                    start = time.monotonic()
+                    start = time.thread_time()
                     queue.add(work(task))
                     # The first task loads the models, which tells nothing of the others.
-                    working += time.monotonic() - start if since else 0
+                    working += time.thread_time() - start if since else 0
                     since = since or time.monotonic()
                 yield from queue.results(leaving=2 * _RESULTS_WAITING * helpers)
         except Exception:

@@ -91,7 +91,8 @@ def _decoded(text: str) -> str:
         text = text.replace(r"\*\*", "**")  # bold typed into Reddit's editor, which escapes it
     if "\r" in text:
         text = text.replace("\r\n", "\n")
-    return _ODD_CHARACTER.sub(_plain_character, text)
+    usual = text.replace("\n", " ").isprintable()  # which is far quicker to tell than to search
+    return text if usual else _ODD_CHARACTER.sub(_plain_character, text)
 
 
 def _entity(match: re.Match[str]) -> str:

@@ -7,6 +7,7 @@ that the corpus is the same.
 
 from __future__ import annotations
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -41,6 +42,7 @@ _SPARSE = 0.05
 _READER_MEMORY = 500 * 2**20  # beside the window: models, and a portion
 _STRETCHES_AHEAD = 32
 _MOST_MESSAGES = 10
+_SECONDS_A_COMMIT = 1
 # A power cut may cost the last portions, but then also the mark that their dump is finished.
 _BULK_WRITING = """
     PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 20000; PRAGMA cache_size = -32000
@@ -158,14 +160,16 @@ class DumpHarvest(ExitStack):
                         yield portion, intake.worth_preparing(posts, portion)
 
         work = partial(portions.completed, key=intake.key, stage_options=intake.stage_options)
+        busy = any(dump.size >= WORTH_A_PROCESS and not self._is_sparse(dump) for dump in dumps)
         with closing(drafts()) as tasks:
-            yield from workers.share(work, tasks, self._jobs)
+            yield from _gathered(workers.share(work, tasks, self._jobs, at_once=busy))
 
     @contextmanager
     def _reading(self, dump: Dump) -> Iterator[Iterator[DumpStretch]]:
-        large = dump.size >= WORTH_A_PROCESS
-        with closing(read_dump(dump, self._selection, self._columns, overlap=large)) as stretches:
-            if not large:
+        """In threads only where unpacking is the work: parsing would vie for the interpreter."""
+        sparse = self._is_sparse(dump)
+        with closing(read_dump(dump, self._selection, self._columns, overlap=sparse)) as stretches:
+            if not sparse:
                 yield stretches
                 return
             with workers.in_thread(stretches, _STRETCHES_AHEAD) as ahead:
@@ -219,6 +223,22 @@ class DumpHarvest(ExitStack):
             for subreddit in self._selection.subreddits:
                 if subreddit not in self._met.wanted:
                     log(self._met.why_none(subreddit))
+
+
+def _gathered(coming: Iterator[Portion]) -> Iterator[Portion]:
+    """Joins those that come close together, since each commit rewrites much of every index."""
+    whole, since = None, time.monotonic()
+    try:
+        for portion in coming:
+            if whole:
+                whole.extend(portion)
+            whole = whole or portion
+            if whole.last or time.monotonic() - since > _SECONDS_A_COMMIT:
+                yield whole
+                whole, since = None, time.monotonic()
+    except Exception:
+        yield from filter(None, [whole])  # what came before a bad record
+        raise
 
 
 def _some(names: list[str]) -> str:

@@ -44,6 +44,7 @@ class Portion(msgspec.Struct):
     def extend(self, later: Self) -> None:
         self.posts += later.posts
         self.removed += later.removed
+        self.known |= later.known
         self.dropped += later.dropped
         self.rejected += later.rejected
         self.bodiless |= later.bodiless
