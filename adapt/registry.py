@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import msgspec
 from sqlite_utils import Database, Migrations
 
-from adapt.models import SHIPPED, default_model, load_model
+from adapt.models import SHIPPED, default_model, load_model, splitter_beside
 from adapt.models.base import Model
 from adapt.text.documents import Task
 from classifier.model_folder import DESCRIPTION
@@ -109,7 +109,7 @@ class Registry:
         from adapt.pipeline.texts import Pipeline
 
         tagger = tagger or self.serving("tagger", group).model
-        splitter = splitter or self.serving("splitter", group).model
+        splitter = splitter or splitter_beside(tagger) or self.serving("splitter", group).model
         return Pipeline(tagger, splitter)
 
     def serving_name(self, task: Task, group: str | None = None) -> str:

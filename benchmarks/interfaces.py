@@ -73,9 +73,9 @@ def presidio():
 
 
 def split():
-    from adapt import load_model
+    from adapt import Pipeline
 
-    return on_texts(load_model("reddit-splitter").split)
+    return on_texts(Pipeline().split_texts)
 
 
 def punkt():

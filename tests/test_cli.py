@@ -101,3 +101,17 @@ def test_output_is_utf_8_whatever_the_system_prefers():
     legacy = os.environ | {"PYTHONIOENCODING": "cp1252"}
     text = "Łódź is far.".encode()
     assert text in subprocess.check_output([*CLI, "split", "-"], input=text, env=legacy)
+
+
+def test_a_command_loads_no_package_that_a_library_only_probes_for():
+    code = """
+import sys
+from harvester.common.process import own_process
+with own_process():
+    import sqlite_utils
+    assert not {"numpy", "pandas"} & set(sys.modules)
+    import numba.np.arraymath
+    assert not {"scipy", "cffi"} & set(sys.modules)
+    import scipy.linalg
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -17,7 +17,7 @@ from harvester.common.formats import tell_format, with_head
 from harvester.common.records import RECORD_FORMATS, numbered_records
 from harvester.errors import InputError
 
-BATCH = 2**19  # characters
+BATCH = 2**20  # characters
 
 T = TypeVar("T")
 Split = Callable[[Sequence[str]], list[list[Span]]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import cast
 
@@ -60,7 +60,16 @@ class Pipeline:
 
     def split(self, text: str) -> list[str]:
         """The text's sentences."""
-        return [text[start:end] for start, end in self.splitter.split([text])[0]]
+        return self.split_texts([text])[0]
+
+    def split_texts(self, texts: Sequence[str]) -> list[list[str]]:
+        """`split` for many texts at once, which is faster."""
+
+        def split(batch: list[str]) -> list[list[str]]:
+            found = zip(batch, self.splitter.split(batch), strict=True)
+            return [[text[start:end] for start, end in spans] for text, spans in found]
+
+        return list(chain(*on_threads(split, in_batches(_many(texts, "split"), len), self.jobs)))
 
     def tag(self, text: str) -> list[TaggedSentence]:
         """The text's sentences, with their tokens."""
@@ -68,9 +77,7 @@ class Pipeline:
 
     def tag_texts(self, texts: Sequence[str]) -> list[list[TaggedSentence]]:
         """`tag` for many texts at once, which is faster."""
-        if isinstance(texts, str):
-            raise TypeError("tag_texts takes a list of texts; for one text, call tag")
-        batches = self.tag_passages(map(TextPassage, texts))
+        batches = self.tag_passages(map(TextPassage, _many(texts, "tag")))
         return [sentences for tagged in batches for sentences in _as_objects(tagged)]
 
     def conllu(self, text: str, document_id: str | None = None) -> str:
@@ -82,6 +89,12 @@ class Pipeline:
         """The work behind the other methods, left as arrays."""
         tag = partial(TaggedPassages.of, tagger=self.tagger, splitter=self.splitter)
         return on_threads(tag, in_batches(passages, lambda each: len(each.text)), self.jobs)
+
+
+def _many(texts: Sequence[str], verb: str) -> Sequence[str]:
+    if isinstance(texts, str):
+        raise TypeError(f"{verb}_texts takes a list of texts; for one text, call {verb}")
+    return texts
 
 
 def _as_objects(tagged: TaggedPassages) -> Iterator[list[TaggedSentence]]:

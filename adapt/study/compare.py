@@ -10,6 +10,7 @@ import numpy as np
 
 from adapt.comparison.habits import contrast, discovery_rates
 from adapt.comparison.inference import MIN_AUTHORS
+from adapt.models import splitter_beside
 from adapt.registry import Registry
 from adapt.scoring.statistics import ALPHA
 from adapt.study.measures import Measures, measure
@@ -54,7 +55,7 @@ def compare(
     registry = Registry(workspace)
     models = {
         "tagger": tagger or registry.serving_name("tagger"),
-        "splitter": splitter or registry.serving_name("splitter"),
+        "splitter": splitter or splitter_beside(tagger) or registry.serving_name("splitter"),
     }
     pipeline = registry.pipeline(tagger=tagger, splitter=splitter)
     strata = [f"{post.subreddit.lower()} {post.month[:4]}" for post in posts]

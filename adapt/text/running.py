@@ -16,7 +16,7 @@ from adapt.text.documents import Span
 from adapt.text.tokenizer import CLOSING, tokens_of
 from adapt.text.typed import TypedSentences
 
-_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])  # none lies beyond
+_IS_SPACE = np.strings.isspace(np.arange(0x3001, dtype=np.uint32).view("U1"))  # none lies beyond
 _SPACE, _NEWLINE, _DOT, _CLOSING = map(ord, f" \n.{CLOSING}")
 # Odd and unforeseeable, so that no text can be made to fill one slot. No result depends on it.
 _MIX = np.uint64(randbits(64) | 1)

@@ -1,9 +1,7 @@
 """The `Pipeline` that users import: one that can also ask a workspace for its models."""
 
 from pathlib import Path
-from typing import Any
 
-from adapt.models import splitter_beside
 from adapt.models.base import Splitter, Tagger
 from adapt.pipeline.texts import Pipeline
 from harvester.errors import InputError
@@ -26,15 +24,14 @@ class WorkspacePipeline(Pipeline):
         group: str | None = None,
         jobs: int | None = None,
     ) -> None:
-        models: dict[Any, Any] = {"tagger": tagger, "splitter": splitter or splitter_beside(tagger)}
         if workspace is not None:
             from adapt.registry import Registry
 
             if not isinstance(workspace, Workspace):
                 workspace = Workspace(Path(workspace))
             workspace.open().close()  # a mistyped one must not pass for one with no models
-            serving = Registry(workspace).serving
-            models = {task: given or serving(task, group).model for task, given in models.items()}
+            served = Registry(workspace).pipeline(group, tagger=tagger, splitter=splitter)
+            tagger, splitter = served.tagger, served.splitter
         elif group:
             raise InputError("a group's models are in a workspace; give workspace= as well")
-        super().__init__(**models, jobs=jobs)
+        super().__init__(tagger, splitter, jobs=jobs)

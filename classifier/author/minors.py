@@ -148,6 +148,8 @@ def signs_of_a_minor(text: str, index: WordIndex) -> Signs:
     numbers = [place for place in index.numbers if _NUMBER_CUE.match(text, place)]
     words = index.places(_CUES)
     signs = Signs.NONE
+    if not (numbers or words):
+        return signs
     for place in numbers + words:
         first, last = max(0, place - REACH), place + REACH + 16
         for match in _SIGN.finditer(text, first, last):

@@ -102,6 +102,8 @@ def joins_minor_to_sex(text: str, index: WordIndex) -> bool:
     """Whether any sentence of a folded text has a cue of each kind."""
     if not _BOTH_AT_ONCE.isdisjoint(index.cues):
         return True
+    if not index.cues:
+        return False
     end = 0
     for place in index.places(_SEXUAL):
         if place >= end and not _NOT_SEXUAL.match(text, place):

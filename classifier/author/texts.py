@@ -32,7 +32,7 @@ def read_posts(posts: Sequence[tuple[str, str]]) -> list[tuple["Text", "Text"]]:
 class Text:
     def __init__(self, written: str, folded: str, index: WordIndex, place: str) -> None:
         self.written, self.folded, self.index, self.place = written, folded, index, place
-        self.tokens = tokens_in(self.folded, self.index)
+        self.tokens = tokens_in(self.folded, self.index) if folded else []
         if place == "body" and self.tokens:
             self.tokens = _unquoted(self.folded, self.tokens)
         self.readings = read_roles(self.folded, self.tokens) if self.tokens else []

@@ -13,12 +13,10 @@ from types import FrameType
 
 _CLOSED_PIPE = 141  # what a shell reports of a program that SIGPIPE ends
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
-# Each optional package, and the module that would load it for a feature that we never use.
+# Optional packages, each with the library that would load it for a feature that we never use.
 _PROBED_BY = {
-    "pandas": "sqlite_utils.db",  # to guess the type of a new column
-    "numpy": "sqlite_utils.db",
-    "scipy.linalg": "numba.np.arraymath",  # to choose how it would compile `correlate`
-    "cffi": "numba.core.typing.cffi_utils",
+    **dict.fromkeys(("pandas", "numpy"), "sqlite_utils"),  # to guess the type of a new column
+    **dict.fromkeys(("scipy", "scipy.linalg", "cffi"), "numba"),  # to compile calls of them
 }
 
 
@@ -29,8 +27,8 @@ class _NoProbing:
     def find_spec(name: str, path: object = None, target: object = None) -> None:
         frame: FrameType | None = sys._getframe() if name in _PROBED_BY else None
         while frame:
-            loading = frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__")
-            if loading == _PROBED_BY[name]:
+            package = frame.f_globals.get("__name__", "").partition(".")[0]
+            if (package, frame.f_code.co_name) == (_PROBED_BY[name], "<module>"):
                 raise ModuleNotFoundError(name=name)
             frame = frame.f_back
 

@@ -16,7 +16,7 @@ from concurrent.futures import (
 )
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -159,22 +159,27 @@ def on_threads(
 ) -> Generator[Result, None, None]:
     """`share` for work that mostly runs without the interpreter's lock, as compiled loops do.
 
-    Threads start at once and load nothing. The first task is done alone, so that a small input
-    needs none, and what loads on first use loads once.
+    Threads start at once and load nothing. A lone task needs none.
     """
-    tasks, jobs = iter(tasks), jobs or default_jobs()
-    yield from map(work, tasks if jobs == 1 else islice(tasks, 1))
-    threads = ThreadPoolExecutor(jobs)
+    jobs = jobs or default_jobs()
+    if jobs == 1:
+        yield from map(work, tasks)
+        return
+    threads, tasks = ThreadPoolExecutor(jobs), iter(tasks)
+    held = list(islice(tasks, 1))
     try:
         with _Queue(jobs, threads) as queue, _short_turns():
             try:
                 for task in tasks:
-                    queue.send(work, task)
+                    for each in (*held, task):
+                        queue.send(work, each)
+                    held = []
                     yield from queue.results(leaving=_TASKS_IN_HAND * jobs)
             except Exception:
-                yield from queue.results(leaving=0)  # what came before a bad record
+                # What came before a bad record.
+                yield from chain(map(work, held), queue.results(leaving=0))
                 raise
-            yield from queue.results(leaving=0)
+            yield from chain(map(work, held), queue.results(leaving=0))
     finally:
         threads.shutdown(cancel_futures=True)
 

@@ -173,6 +173,7 @@ def test_many_texts_on_many_threads_are_tagged_as_each_is_alone(pipeline, monkey
     texts = [f"We saw {n} dogs. " * (n % 3) for n in range(40)]
     threaded = adapt.Pipeline(pipeline.tagger, pipeline.splitter, jobs=3)
     assert threaded.tag_texts(texts) == [*map(pipeline.tag, texts)]
+    assert threaded.split_texts(texts) == [[s.text for s in pipeline.tag(text)] for text in texts]
 
 
 def test_the_command_uses_the_model_it_is_given(harvest, tmp_path):

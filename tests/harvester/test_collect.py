@@ -210,7 +210,8 @@ def test_processes_make_the_same_corpus_as_one(harvest, tmp_path, monkeypatch):
     options = ["--subreddit", "relationships", "--dump", write(tmp_path / "posts.zst", records)]
     harvest(*options, "--jobs", 1, "--workspace", tmp_path / "one")
     monkeypatch.setattr(from_dumps, "WORTH_A_PROCESS", 0)
-    monkeypatch.setattr(workers, "share", workers.spread)  # which waits for its workers
+    # Unlike `share`, it waits for its workers.
+    monkeypatch.setattr(workers, "share", lambda *arguments, at_once: workers.spread(*arguments))
     harvest(*options, "--jobs", 2, "--workspace", tmp_path / "many")
     assert rows(tmp_path / "many") == rows(tmp_path / "one")
     assert len(rows(tmp_path / "one")) == 250

@@ -43,3 +43,15 @@ def test_spread_work_waits_for_its_consumer_and_names_a_dead_worker():
     results.close()
     with pytest.raises(TryAgain, match="worker process has stopped"):
         list(workers.spread(os._exit, [1], 2))
+
+
+@pytest.mark.parametrize("sound", [0, 1, 2, 30])
+def test_threads_give_in_order_what_came_before_an_error(sound):
+    def tasks():
+        yield from range(sound)
+        raise InputError("a bad record")
+
+    given = []
+    with pytest.raises(InputError):
+        given.extend(workers.on_threads(str, tasks(), 3))
+    assert given == [*map(str, range(sound))] == [*workers.on_threads(str, range(sound), 3)]

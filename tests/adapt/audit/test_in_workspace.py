@@ -59,9 +59,8 @@ def test_answers_give_each_groups_accuracy_and_find_a_gap(audit, workspace):
     answer(workspace, lambda a: a.item.gender == "male" and a.question.position % 4 == 0)
     result = audit("--model", "base-tagger")
     scores = {row["group"]: row["figure"] for row in result["scores"]}
-    assert scores["female"]["high"] == 1 and scores["male"]["value"] == pytest.approx(
-        0.73, abs=0.08
-    )
+    assert scores["female"]["value"] > 0.97
+    assert scores["male"]["value"] == pytest.approx(0.73, abs=0.08)
     assert [finding["significant"] for finding in result["findings"]] == [True, False]
     assert audit("--model", "base-tagger")["scores"] == result["scores"]
     assert gold.load_gold(workspace, "tagger") == []

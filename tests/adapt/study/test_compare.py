@@ -9,7 +9,7 @@ from adapt.study.measures import measure
 from harvester.corpus.posts import Surrogate
 from tests.adapt.study.invented import post, sampled
 
-MODELS = ("--tagger", "base-tagger", "--splitter", "base-splitter")
+MODELS = ("--tagger", "base-tagger")
 
 
 def planted(number):
