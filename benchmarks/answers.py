@@ -28,7 +28,7 @@ from benchmarks.tagger import gum_reddit
 from harvester.groups import Groups
 from harvester.workspace import Workspace
 
-DRAWS, NULL_DRAWS, WRONG, POWER = 50, 200, 0.05, 0.9
+DRAWS, NULL_DRAWS, WRONG, POWER = 50, 1000, 0.05, 0.9
 BASE = "base-tagger"
 
 

@@ -24,7 +24,7 @@ from adapt.text.documents import draw_sentences, sentences_of, with_sentences
 from benchmarks.measure import SHARED, report
 from harvester.groups import Groups
 
-DRAWS, GROUPS = 200, Groups.split_at(1990)
+DRAWS, GROUPS = 500, Groups.split_at(1990)
 NAMES = GROUPS.names("gender", "age")
 PART = "dev" if "dev" in sys.argv else "test"
 CORPORA = {f"EWT {PART}": f"ewt/en_ewt-ud-{PART}.conllu.gz"}

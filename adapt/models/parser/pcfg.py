@@ -1,7 +1,6 @@
 """An unlexicalised PCFG after Klein and Manning (2003), parsed from coarse to fine."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -18,9 +17,11 @@ from adapt.models.parser.trees import has_phrases, read_tree, write_tree
 from adapt.text.documents import Document, sentences_of
 from classifier.model_folder import Arrays
 from harvester.common.console import progress
+from harvester.common.workers import batches, on_threads
 from harvester.errors import InputError
 
 MAX_WORDS = 150
+WORDS_A_TASK = 100  # so that one long sentence does not hold up the other threads
 # An edge of the coarse chart must be this likely. The next is tried if one leaves no tree.
 THRESHOLDS = (3e-4, 1e-5, 1e-7)
 FINE_THRESHOLD = 1e-3  # an item less likely than this gets no outside pass
@@ -47,15 +48,13 @@ class PcfgParser(Parser):
 
     def parse(self, sentences: Sequence[Words]) -> list[str]:
         """A sentence that is too long, or has no parse, gets a tree that `trees.is_flat`."""
-        trees = []
+        trees: list[str] = []
         threads = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-        with (
-            ThreadPoolExecutor(threads) as pool,
-            progress("Parsing", len(sentences)) as advance,
-        ):
-            for tree in pool.map(self._tree, sentences):
-                trees.append(tree)
-                advance(1)
+        tasks = batches(sentences, WORDS_A_TASK, len)
+        with progress("Parsing", len(sentences)) as advance:
+            for some in on_threads(lambda task: [*map(self._tree, task)], tasks, threads):
+                trees += some
+                advance(len(some))
         return trees
 
     def _tree(self, words: Words) -> str:

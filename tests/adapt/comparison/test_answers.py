@@ -47,6 +47,21 @@ def test_accuracy_is_unbiased_and_covered_even_when_doubt_is_misjudged():
     assert sum(figure.low < true < figure.high for figure in figures) >= 90
 
 
+def test_intervals_cover_when_many_errors_lie_where_nobody_doubts():
+    """As in a corpus with conventions of its own. A draw meets only a few of those errors."""
+    rng, texts = np.random.default_rng(0), documents()
+    doubt = rng.beta(0.05, 1, AUTHORS * WORDS)
+    truth = np.where(rng.random(len(doubt)) < doubt + 0.025, "VB", "NN")
+    said, covered = {"m": ["NN"] * len(doubt)}, 0
+    for seed in range(300):
+        chances = pick(by_doubt(doubt), 300, seed)
+        drawn = word_questions(texts, said, chances, doubt=doubt)
+        score = Answers.supposing(drawn, truth[sorted(chances)]).accuracy("m", Groups())
+        figure = level(Runs([score]))
+        covered += figure.low < np.mean(truth == "NN") < figure.high
+    assert covered >= 0.93 * 300
+
+
 def test_stored_answers_where_models_differ_give_the_gain_in_each_group(tmp_path):
     """The new model mends one word in 20 of women's, and breaks one in 40 of men's."""
     women = np.repeat(np.arange(AUTHORS) % 2 == 0, WORDS)
