@@ -186,7 +186,9 @@ class Answers(NamedTuple):
             is_cut = each.question.said[model] == BOUNDARY
             found.append((-surprise, -surprise, 0) if is_cut else (0, surprise, 0))
         score = self._score(expected, self.labelled, found, groups, pool)
-        return dataclasses.replace(score, unit=score.unit / 2)  # an error costs F1 half an item
+        # An error costs F1 half an item.
+        halves = [weight / 2 for weight in score.weights]
+        return dataclasses.replace(score, unit=score.unit / 2, weights=halves)
 
     def wins(self, model: str, groups: Groups, pool: Collection[str] = (EVERYONE,)) -> Score:
         """Of a round on the words where models differ: the share of all words that are among
@@ -211,4 +213,5 @@ class Answers(NamedTuple):
         counts[len(expected) :] *= weights[:, None]
         writers = [str(row.writer) for rows in (self.population, usable) for row in rows]
         flags = in_pool([*self.population, *(each.item for each in usable)], groups, pool)
-        return Score(writers, counts, [], float(np.median(weights)) if usable else 1).where(flags)
+        unit = float(np.median(weights)) if usable else 1
+        return Score(writers, counts, [], unit, [0] * len(expected) + [*weights]).where(flags)

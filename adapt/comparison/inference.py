@@ -5,12 +5,14 @@ between repeats, each with its own seed and draw, is added to the bootstrap's. C
 weighted, and a single model is a trial of one repeat: `Runs([score])`.
 """
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from adapt.models.base import Model
@@ -52,7 +54,16 @@ class Difference(NamedTuple):
 
 
 def level(runs: Runs) -> Figure:
-    return Figure.of(_with_repeats(statistics.estimate(runs.scores), runs.values), floor=0)
+    """From answers, the lower end allows for two more errors on items that are seldom asked about.
+
+    A draw that meets few of the errors that nobody doubted gives too high a score, and with it too
+    small a variance.
+    """
+    found = _with_repeats(statistics.estimate(runs.scores), runs.values)
+    weights, items = np.array(runs.scores[0].weights), max(runs.scores[0].totals[1], 1)
+    missed = weights @ weights / (weights.sum() or 1) / items
+    wider = found._replace(error=math.hypot(found.error, math.sqrt(2) * missed))
+    return structs.replace(Figure.of(found), low=Figure.of(wider, floor=0).low)
 
 
 def gain(new: Runs, old: Runs, unseen: float = 0) -> Difference:

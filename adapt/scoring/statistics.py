@@ -132,18 +132,7 @@ def estimate(scores: Sequence[Score]) -> Estimate:
     values, items = _resampled(scores), scores[0].totals[1] + 4
     share = (np.clip(values[0], 0, 1) * (items - 4) + 2) / items  # Agresti and Coull (1998)
     least = max(math.sqrt(share * (1 - share) / items), scores[0].unit / items)
-    found = _summarise(values, scores[0].authors, least)
-    return found._replace(error=math.hypot(found.error, _unmet(scores[0]) / items))
-
-
-def _unmet(score: Score) -> float:
-    """The error that four more weighted answers would add, of the size that makes up the variance.
-
-    A draw that happens to meet few of the errors that nobody doubted gives too high a score and
-    too small a variance together. Answers are the rows that hold no items; gold has none.
-    """
-    sizes = np.abs(score.counts[~score.counts[:, 1:].any(axis=1), 0]).astype(float)
-    return 2 * float((sizes**3).sum() / (sizes @ sizes)) if sizes.any() else 0.0
+    return _summarise(values, scores[0].authors, least)
 
 
 def paired_gain(new: Sequence[Score], old: Sequence[Score]) -> Estimate:
