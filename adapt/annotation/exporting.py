@@ -142,7 +142,10 @@ def export_finished(workspace: Workspace, path: Path) -> Exported:
             ),
         }
         if not any(contents[kind].items for kind in targets):
-            raise InputError(f"there is no finished gold for {path}; `harvest status` counts it")
+            raise InputError(
+                f"there is no finished gold to write to {path}; finish some items in "
+                "`harvest serve`, or import them"
+            )
         return _write(db, targets, contents)
 
 
