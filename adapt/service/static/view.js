@@ -154,7 +154,7 @@ function answers({ sheet: { question: { choices }, work }, tags, mode }) {
     option("unsure", "?", work === "cannot tell", "plain", "cannot tell"),
   ];
   return [
-    make("h2", "", mode === "word" ? "Which tag has the marked word?" : "Does a sentence end at the bar?"),
+    make("h2", "", mode === "word" ? "Which tag does the marked word have?" : "Does a sentence end at the bar?"),
     ...choices.map((name, at) => option(`choice-${at}`, `${at + 1}`, name === work, "plain choice", ...describe(name))),
     make("div", "", ...others.slice(mode === "word" ? 0 : -1)),
   ];
