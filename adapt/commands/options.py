@@ -51,7 +51,7 @@ SplitterOption = Annotated[
     str | None, typer.Option(metavar="MODEL", help="A splitter's name or folder.")
 ]
 JobsOption = Annotated[
-    int | None, typer.Option(min=1, show_default="all cores", help="Processes to work in.")
+    int | None, typer.Option(min=1, show_default="all cores", help="Cores to work on.")
 ]
 
 
