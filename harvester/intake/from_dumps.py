@@ -7,7 +7,6 @@ that the corpus is the same.
 
 from __future__ import annotations
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -42,7 +41,7 @@ _SPARSE = 0.05
 _READER_MEMORY = 500 * 2**20  # beside the window: models, and a portion
 _STRETCHES_AHEAD = 32
 _MOST_MESSAGES = 10
-_SECONDS_A_COMMIT = 1
+_A_COMMIT = 10  # portions: about a second's work
 # A power cut may cost the last portions, but then also the mark that their dump is finished.
 _BULK_WRITING = """
     PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 20000; PRAGMA cache_size = -32000
@@ -226,19 +225,11 @@ class DumpHarvest(ExitStack):
 
 
 def _gathered(coming: Iterator[Portion]) -> Iterator[Portion]:
-    """Joins those that come close together, since each commit rewrites much of every index."""
-    whole, since = None, time.monotonic()
-    try:
-        for portion in coming:
-            if whole:
-                whole.extend(portion)
-            whole = whole or portion
-            if whole.last or time.monotonic() - since > _SECONDS_A_COMMIT:
-                yield whole
-                whole, since = None, time.monotonic()
-    except Exception:
-        yield from filter(None, [whole])  # what came before a bad record
-        raise
+    """Joins portions of one dump, since each commit rewrites much of every index."""
+    for whole, *others in workers.batches(coming, _A_COMMIT, lambda p: _A_COMMIT if p.last else 1):
+        for portion in others:
+            whole.extend(portion)
+        yield whole
 
 
 def _some(names: list[str]) -> str:
