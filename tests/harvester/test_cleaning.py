@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harvester.intake import cleaning
 from harvester.intake.cleaning import clean_body, clean_title
 
 
@@ -97,3 +98,9 @@ def test_any_text_can_be_stored_afterwards(text):
 def test_unclosed_marks_do_not_stall(unit):
     # At this length a pattern that rescanned the text from each mark would run for many minutes.
     assert clean_body(unit * 100_000 + "end").endswith("end")
+
+
+def test_no_odd_character_passes_for_printable():
+    """Printable text is not searched for them."""
+    printable = "".join(filter(str.isprintable, map(chr, range(0x110000))))
+    assert not cleaning._ODD_CHARACTER.search(printable)
