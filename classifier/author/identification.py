@@ -98,7 +98,7 @@ def _identify(texts: tuple[Text, Text], model: AuthorModel) -> Identification:
     if disowned and author.abstained == NOT_STATED:
         author.abstained = SOMEONE_ELSE
     signs = Signs.NONE
-    for text in texts if texts[1].folded else texts[:1]:
+    for text in texts:
         if found := signs_of_a_minor(text.folded, text.index):
             signs |= found
         author.minor_and_sex |= joins_minor_to_sex(text.folded, text.index)

@@ -179,9 +179,10 @@ def on_threads(
                 # What came before a bad record.
                 yield from chain(map(work, held), queue.results(leaving=0))
                 raise
-            yield from chain(map(work, held), queue.results(leaving=0))
+            yield from queue.results(leaving=0)
     finally:
         threads.shutdown(cancel_futures=True)
+    yield from map(work, held)
 
 
 @contextmanager

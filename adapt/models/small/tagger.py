@@ -63,8 +63,10 @@ class SmallTagger(GreedyTagger):
         order = np.random.default_rng(seed).permutation(len(sentences))
         held_out, rest = ([sentences[n] for n in part] for part in (order[:last], order[last:]))
         tags = sorted({tag for sentence in sentences for tag in sentence.tags})
-        settings: dict[str, Any] = {"embeddings": embeddings, "epochs": epochs, "device": device}
-        network = train_network(Lessons(tags, rest), held_out, seed=seed, **settings)
+        lessons = Lessons(tags, rest)
+        network = train_network(
+            lessons, held_out, embeddings=embeddings, epochs=epochs, device=device, seed=seed
+        )
         return cls.of(network, tags, documents)
 
     @classmethod
